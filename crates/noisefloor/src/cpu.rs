@@ -1,0 +1,151 @@
+//! The one place that detects the CPU and picks a backend.
+
+use core::fmt;
+use core::str::FromStr;
+use core::sync::atomic::{AtomicU8, Ordering};
+
+use crate::Error;
+
+/// A family of kernels. Every backend gives the same bytes.
+///
+/// The fastest one that the CPU has is used unless [`Backend::select`] picks another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Plain Rust, for every CPU.
+    Portable,
+    /// AVX2 with BMI2 and PCLMULQDQ.
+    Avx2,
+    /// The above with AVX-512 F, BW, DQ and VL.
+    Avx512,
+}
+
+/// From slowest to fastest, in the order of the enum.
+const BACKENDS: [Backend; 3] = [Backend::Portable, Backend::Avx2, Backend::Avx512];
+
+/// An index into `BACKENDS`, or past its end until the first use.
+static SELECTED: AtomicU8 = AtomicU8::new(u8::MAX);
+
+impl Backend {
+    /// The backends that this CPU can run, from slowest to fastest.
+    pub fn available() -> impl Iterator<Item = Self> {
+        BACKENDS.into_iter().filter(|&backend| Cpu::detect(backend).is_some())
+    }
+
+    /// The backend that new keys and streams use.
+    pub fn current() -> Self {
+        let selected = BACKENDS.get(usize::from(SELECTED.load(Ordering::Relaxed)));
+        selected.copied().or_else(|| Self::available().last()).unwrap_or(Self::Portable)
+    }
+
+    /// Makes this the backend of all keys and streams that the process creates from now on.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnsupportedBackend`] if the CPU lacks it.
+    pub fn select(self) -> Result<(), Error> {
+        Cpu::detect(self).ok_or(Error::UnsupportedBackend)?;
+        SELECTED.store(self as u8, Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Portable => "portable",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = BACKENDS.into_iter().find(|backend| backend.name() == name);
+        found.ok_or(Error::UnsupportedBackend)
+    }
+}
+
+/// A backend, with proof that the CPU has it. Kernels dispatch on this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cpu {
+    Portable,
+    /// Proves `avx2,bmi1,bmi2,pclmulqdq,popcnt`.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Extensions),
+    /// Proves those and `avx512f,avx512bw,avx512dq,avx512vl`.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Extensions),
+}
+
+/// The optional instructions that a backend uses where it finds them.
+///
+/// Only this module can make one, which is what makes a [`Cpu`] a proof.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Extensions {
+    vpclmulqdq: bool,
+    vbmi2: bool,
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Extensions {
+    /// Whether the CPU has `vpclmulqdq`.
+    pub(crate) fn vpclmulqdq(self) -> bool {
+        self.vpclmulqdq
+    }
+
+    /// Whether the CPU has `avx512vbmi,avx512vbmi2`.
+    pub(crate) fn vbmi2(self) -> bool {
+        self.vbmi2
+    }
+}
+
+impl Cpu {
+    /// The proof for [`Backend::current`].
+    pub(crate) fn current() -> Self {
+        Self::detect(Backend::current()).unwrap_or(Self::Portable)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn detect(backend: Backend) -> Option<Self> {
+        cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "pclmulqdq", "popcnt");
+        cpufeatures::new!(avx512, "avx512f", "avx512bw", "avx512dq", "avx512vl");
+        cpufeatures::new!(vpclmulqdq, "vpclmulqdq");
+        cpufeatures::new!(vbmi2, "avx512vbmi", "avx512vbmi2");
+        let extensions = Extensions { vpclmulqdq: vpclmulqdq::get(), vbmi2: vbmi2::get() };
+        match backend {
+            Backend::Portable => Some(Self::Portable),
+            Backend::Avx2 => avx2::get().then_some(Self::Avx2(extensions)),
+            Backend::Avx512 => (avx2::get() && avx512::get()).then_some(Self::Avx512(extensions)),
+        }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn detect(backend: Backend) -> Option<Self> {
+        (backend == Backend::Portable).then_some(Self::Portable)
+    }
+
+    /// Every code path that this CPU can run: each backend with and without its extensions.
+    #[cfg(test)]
+    pub(crate) fn all() -> alloc::vec::Vec<Self> {
+        let bare = |cpu| match cpu {
+            Self::Portable => cpu,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => Self::Avx2(Extensions::default()),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => Self::Avx512(Extensions::default()),
+        };
+        let detected = BACKENDS.into_iter().filter_map(Self::detect);
+        let mut all: alloc::vec::Vec<_> = detected.flat_map(|cpu| [bare(cpu), cpu]).collect();
+        all.dedup();
+        all
+    }
+}

@@ -1,0 +1,56 @@
+//! Constant-time building blocks: masks, wiping, and declassification.
+
+use zeroize::optimization_barrier;
+
+/// All ones if `bit` is 1, and zero if it is 0.
+///
+/// The result is hidden from the optimiser, which would otherwise be free to branch on it.
+#[inline(always)]
+pub(crate) fn mask(bit: u64) -> u64 {
+    debug_assert!(bit <= 1);
+    core::hint::black_box(bit.wrapping_neg())
+}
+
+/// Zeroes memory at the speed of `memset`, in a way that the optimiser keeps.
+#[inline]
+pub(crate) fn wipe<T: Copy + Default>(values: &mut [T]) {
+    values.fill(T::default());
+    optimization_barrier(values);
+}
+
+/// The values that derive from a secret and may still steer a branch or an address.
+#[derive(Clone, Copy)]
+pub(crate) enum Public {
+    /// Whether a draw of LEDAcrypt's key sampler is skipped. A skipped draw is discarded, and
+    /// the kept ones are uniform whatever was skipped.
+    SkippedDraw,
+    /// Whether a candidate LEDAcrypt key passes the overlap test. One that fails is discarded.
+    RejectedCandidate,
+    /// Whether stored bytes are the secret key that their seed gives. The caller is told.
+    SecretKeyMatches,
+    /// A public key.
+    PublicKey,
+    /// A ciphertext.
+    Ciphertext,
+}
+
+/// Marks `value` as public for the named reason. Only the Valgrind check sees any effect.
+#[inline(always)]
+pub(crate) fn declassify<T: ?Sized>(_reason: Public, _value: &mut T) {
+    #[cfg(feature = "ct-check")]
+    {
+        use crabgrind::memcheck::{MemState, mark_memory};
+        let length = size_of_val(_value);
+        // The request fails only outside Valgrind, where there is nothing to mark.
+        let _ =
+            mark_memory(core::ptr::from_mut(_value).cast_const().cast(), length, MemState::Defined);
+    }
+}
+
+/// Turns a secret verdict into one that may be branched on.
+#[inline(always)]
+pub(crate) fn reveal(reason: Public, verdict: subtle::Choice) -> bool {
+    let mut verdict = verdict.unwrap_u8();
+    declassify(reason, &mut verdict);
+    verdict == 1
+}

@@ -1,0 +1,31 @@
+//! Labelled key derivation, common to all schemes.
+
+use shake::digest::{ExtendableOutput, Update, XofReader};
+use shake::{Shake256, Shake256Reader};
+
+/// The stream `SHAKE256("noisefloor/v1/" || label || 0x00 || parts...)`.
+pub(crate) struct Xof(Shake256Reader);
+
+impl Xof {
+    /// Starts the stream. The label may come in pieces, such as a set's name and `"/key"`.
+    ///
+    /// Every part but the last must have a fixed or prefixed length.
+    pub(crate) fn new(label: &[&str], parts: &[&[u8]]) -> Self {
+        let mut shake = Shake256::default();
+        shake.update(b"noisefloor/v1/");
+        label.iter().for_each(|piece| shake.update(piece.as_bytes()));
+        shake.update(&[0]);
+        parts.iter().for_each(|part| shake.update(part));
+        Self(shake.finalize_xof())
+    }
+
+    /// Fills `out` with the next bytes.
+    pub(crate) fn read(&mut self, out: &mut [u8]) {
+        self.0.read(out);
+    }
+}
+
+/// Fills `out` with `XOF(label, parts...)`.
+pub fn xof(label: &str, parts: &[&[u8]], out: &mut [u8]) {
+    Xof::new(&[label], parts).read(out);
+}

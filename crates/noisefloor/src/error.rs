@@ -1,0 +1,67 @@
+//! The library's one error type.
+
+use core::fmt;
+
+/// Why an operation was refused. It never holds or depends on a secret's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// An input that has one valid length has another.
+    #[non_exhaustive]
+    Length {
+        /// The input, such as `"public key"`.
+        what: &'static str,
+        /// Its valid length in bytes.
+        expected: usize,
+        /// The length that was given.
+        actual: usize,
+    },
+    /// An input is not one that the scheme can take or could have produced.
+    #[non_exhaustive]
+    Invalid {
+        /// The input, such as `"ciphertext"`.
+        what: &'static str,
+        /// The rule that it breaks.
+        why: &'static str,
+    },
+    /// A position lies past the end of a keystream.
+    EndOfStream,
+    /// No parameter set of the wanted kind has this name.
+    UnknownSet,
+    /// This build or this CPU cannot run the backend.
+    UnsupportedBackend,
+    /// The system's random generator failed.
+    Random,
+}
+
+impl Error {
+    /// Refuses `bytes` unless it is `expected` long.
+    pub(crate) fn check_length(
+        what: &'static str,
+        bytes: &[u8],
+        expected: usize,
+    ) -> Result<(), Self> {
+        let actual = bytes.len();
+        if actual == expected {
+            return Ok(());
+        }
+        Err(Self::Length { what, expected, actual })
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Length { what, expected, actual } => {
+                write!(f, "the {what} must have {expected} bytes, not {actual}")
+            }
+            Self::Invalid { what, why } => write!(f, "invalid {what}: {why}"),
+            Self::EndOfStream => f.write_str("the position is past the end of the keystream"),
+            Self::UnknownSet => f.write_str("no parameter set of this kind has that name"),
+            Self::UnsupportedBackend => f.write_str("this build or CPU lacks that backend"),
+            Self::Random => f.write_str("the system's random generator failed"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

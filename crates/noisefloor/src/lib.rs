@@ -1,0 +1,37 @@
+//! Cryptography built from noise, in constant time.
+//!
+//! **This library is unaudited, and its schemes are research schemes.** Use them on top of
+//! standard ones, as the `noisefloor-age` crate does, and not in their place.
+//!
+//! [`Set`] lists every parameter set by name, with what is known about its security.
+
+#![no_std]
+// The shared helpers serve the schemes, so a build that leaves one out does not use them all.
+#![cfg_attr(not(all(feature = "leda", feature = "spring")), allow(dead_code))]
+
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+mod cpu;
+mod ct;
+mod derive;
+mod error;
+mod secret;
+mod set;
+#[cfg(test)]
+mod testing;
+
+#[cfg(feature = "spring")]
+pub mod spring;
+
+pub use cpu::Backend;
+pub use error::Error;
+pub use secret::Secret;
+pub use set::Set;
+
+/// Shared with the other noisefloor crates. Not part of the stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::derive::xof;
+}

@@ -1,0 +1,70 @@
+//! Secret bytes as the library hands them out.
+
+use alloc::boxed::Box;
+use alloc::vec;
+use core::fmt;
+
+use subtle::{Choice, ConstantTimeEq};
+use zeroize::ZeroizeOnDrop;
+
+use crate::ct;
+
+/// Bytes that are wiped on drop, never printed, and compared in constant time.
+#[derive(Clone)]
+pub struct Secret(Box<[u8]>);
+
+impl Secret {
+    /// The bytes themselves.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub(crate) fn as_mut_bytes(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+
+    pub(crate) fn zeroed(length: usize) -> Self {
+        Self(vec![0; length].into_boxed_slice())
+    }
+
+    /// Joins `parts` in one allocation, so that no copy is left behind.
+    pub(crate) fn concat(parts: &[&[u8]]) -> Self {
+        Self(parts.concat().into_boxed_slice())
+    }
+
+    /// Draws `length` bytes from the operating system.
+    #[cfg(feature = "getrandom")]
+    pub(crate) fn random(length: usize) -> Result<Self, crate::Error> {
+        let mut secret = Self::zeroed(length);
+        getrandom::fill(&mut secret.0).map_err(|_| crate::Error::Random)?;
+        Ok(secret)
+    }
+}
+
+impl Drop for Secret {
+    fn drop(&mut self) {
+        ct::wipe(&mut self.0);
+    }
+}
+
+impl ZeroizeOnDrop for Secret {}
+
+impl ConstantTimeEq for Secret {
+    fn ct_eq(&self, other: &Self) -> Choice {
+        self.0.ct_eq(&other.0)
+    }
+}
+
+impl PartialEq for Secret {
+    fn eq(&self, other: &Self) -> bool {
+        self.ct_eq(other).into()
+    }
+}
+
+impl Eq for Secret {}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Secret({} bytes)", self.0.len())
+    }
+}

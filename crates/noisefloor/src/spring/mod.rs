@@ -1,0 +1,5 @@
+//! The SPRING pseudorandom function and stream cipher.
+
+mod params;
+
+pub(crate) use params::{Params, SETS};
