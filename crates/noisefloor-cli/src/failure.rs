@@ -1,0 +1,79 @@
+//! How a command ends when it does not succeed.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use signal_hook::consts::SIGPIPE;
+
+use crate::message;
+
+/// The reason that a command stopped. A message names the file, the cause and the way out.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// The work could not be done: exit status 1.
+    Failed(String),
+    /// The command line asks for something that makes no sense: exit status 2.
+    Usage(String),
+    /// The reader of a listing or a keystream has seen enough: no message, and exit status 0.
+    ClosedPipe,
+    /// The reader of a file left before its end: no message, but no claim of success either.
+    Undelivered,
+}
+
+impl Failure {
+    pub(crate) fn failed(message: impl Display) -> Self {
+        Self::Failed(message.to_string())
+    }
+
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self::Usage(message.to_string())
+    }
+
+    /// A failure to open or read the file called `name`.
+    pub(crate) fn reading(name: impl Display, error: &io::Error) -> Self {
+        Self::failed(format_args!("{name}: cannot read: {}", explain(error)))
+    }
+
+    /// A failure to create or write the file called `name`.
+    pub(crate) fn writing(name: impl Display, error: &io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::failed(format_args!("{name}: cannot write: {}", explain(error))),
+        }
+    }
+
+    /// Prints the message, if there is one, and gives the exit status.
+    pub(crate) fn report(self) -> ExitCode {
+        match self {
+            Self::Failed(text) => {
+                message::error(text);
+                ExitCode::FAILURE
+            }
+            Self::Usage(text) => {
+                message::error(text);
+                ExitCode::from(2)
+            }
+            Self::ClosedPipe => ExitCode::SUCCESS,
+            Self::Undelivered => {
+                // Shells keep quiet about this signal, and `set -o pipefail` still sees it.
+                let _ = signal_hook::low_level::emulate_default_handler(SIGPIPE);
+                ExitCode::FAILURE
+            }
+        }
+    }
+}
+
+/// The system's words for `error`, and the way out where there is a usual one.
+fn explain(error: &io::Error) -> String {
+    let way_out = match error.kind() {
+        ErrorKind::NotFound => "; check the path",
+        ErrorKind::PermissionDenied => "; check the permissions of the file and its folder",
+        ErrorKind::IsADirectory => "; name a file, or pack the folder with tar first",
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "; free some space or write elsewhere",
+        ErrorKind::FileTooLarge => "; raise the file size limit or write elsewhere",
+        ErrorKind::ReadOnlyFilesystem => "; write elsewhere",
+        _ => "",
+    };
+    format!("{error}{way_out}")
+}

@@ -1,0 +1,80 @@
+//! Ctrl-C and other signals: undo what is half done, say so, and end as the signal asks.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use rustix::termios::{OptionalActions, Termios, tcsetattr};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::{emulate_default_handler, signal_name};
+
+use crate::failure::Failure;
+use crate::message;
+
+/// What a signal must undo.
+pub(crate) struct Unfinished {
+    /// The name of a file whose new contents are not yet in place.
+    pub(crate) output: Option<String>,
+    /// Where those contents are, if they have a path.
+    pub(crate) temporary: Option<PathBuf>,
+    /// A terminal whose echo is off, and its usual settings.
+    pub(crate) terminal: Option<(File, Termios)>,
+}
+
+static UNFINISHED: Mutex<Unfinished> =
+    Mutex::new(Unfinished { output: None, temporary: None, terminal: None });
+
+/// Holds signals back until the guard drops, so that a step and its record happen as one.
+pub(crate) fn hold() -> MutexGuard<'static, Unfinished> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts the thread that waits for signals.
+pub(crate) fn watch() -> Result<(), Failure> {
+    let ignored = ignored_signals();
+    let ending = [SIGINT, SIGTERM, SIGHUP, SIGQUIT].into_iter();
+    let ending = ending.filter(|signal| ignored & (1 << (signal - 1)) == 0);
+    // Once SIGXFSZ is caught, passing a file size limit is a write error like any other.
+    let watching = Signals::new(ending.chain([SIGXFSZ])).and_then(|mut signals| {
+        thread::Builder::new().spawn(move || {
+            signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(end);
+        })
+    });
+    match watching {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Failure::failed(format_args!("cannot watch for Ctrl-C: {error}"))),
+    }
+}
+
+fn end(signal: i32) {
+    let unfinished = hold();
+    if let Some(path) = &unfinished.temporary {
+        let _ = fs::remove_file(path);
+    }
+    if let Some((terminal, settings)) = &unfinished.terminal {
+        let _ = tcsetattr(terminal, OptionalActions::Flush, settings);
+    }
+    if io::stderr().is_terminal() {
+        // Leave the line of the prompt or the progress bar.
+        let _ = io::Write::write_all(&mut io::stderr(), b"\n");
+    }
+    let cause = signal_name(signal).unwrap_or("a signal");
+    match &unfinished.output {
+        Some(name) => message::error(format_args!("{name}: interrupted by {cause}; not written")),
+        None => message::error(format_args!("interrupted by {cause}")),
+    }
+    // Ending by the signal itself is what stops a shell's loop too.
+    let _ = emulate_default_handler(signal);
+}
+
+/// The signals that the parent set to be ignored, as `nohup` does. Bit 0 is signal 1.
+fn ignored_signals() -> u64 {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    // Where the system does not tell, a job that is away from its terminal keeps its SIGHUP.
+    let unknown = || if io::stderr().is_terminal() { 0 } else { 1 << (SIGHUP - 1) };
+    mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or_else(unknown)
+}

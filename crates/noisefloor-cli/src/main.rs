@@ -1,0 +1,68 @@
+//! The `noisefloor` command.
+
+mod commands;
+mod failure;
+mod interrupt;
+mod message;
+mod options;
+mod progress;
+mod stdout;
+
+use std::env;
+use std::process::ExitCode;
+
+use clap::Parser;
+use clap::error::ErrorKind;
+use noisefloor::Backend;
+
+use crate::failure::Failure;
+
+/// Encrypts files so that they stay secret until lattices and codes are both broken.
+#[derive(Parser)]
+#[command(name = "noisefloor", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run() -> Result<(), Failure> {
+    let arguments = Arguments::try_parse().map_err(usage_failure)?;
+    select_backend()?;
+    interrupt::watch()?;
+    arguments.command.run()
+}
+
+/// Turns clap's paragraphs into one line. A request for help or the version ends here.
+fn usage_failure(error: clap::Error) -> Failure {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.exit();
+    }
+    let text = error.to_string();
+    let paragraphs = text.trim_start_matches("error: ").split("\n\n");
+    let causes: Vec<_> = paragraphs
+        .take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"))
+        .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
+    Failure::usage(format_args!("{}; see --help", causes.join("; ")))
+}
+
+fn select_backend() -> Result<(), Failure> {
+    let Some(name) = env::var_os("NOISEFLOOR_BACKEND").filter(|name| !name.is_empty()) else {
+        return Ok(());
+    };
+    let name = name.to_string_lossy();
+    name.parse().and_then(Backend::select).map_err(|_| {
+        let available: Vec<_> = Backend::available().map(|backend| backend.to_string()).collect();
+        Failure::usage(format_args!(
+            "NOISEFLOOR_BACKEND: this CPU has no backend \"{name}\"; unset it or choose from {}",
+            available.join(", ")
+        ))
+    })
+}

@@ -1,0 +1,58 @@
+//! Lines for standard error. Every one passes through here, where it is made safe to show.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+pub(crate) fn error(text: impl Display) {
+    note(format_args!("error: {text}"));
+}
+
+pub(crate) fn warning(text: impl Display) {
+    note(format_args!("warning: {text}"));
+}
+
+pub(crate) fn note(text: impl Display) {
+    let line = format!("noisefloor: {}\n", escape(&redact(&text.to_string())));
+    // With standard error gone, there is nowhere left to complain.
+    let _ = io::stderr().write_all(line.as_bytes());
+}
+
+/// Spells out the characters that would break the line or that a terminal would act on.
+pub(crate) fn escape(text: &str) -> String {
+    let mut safe = String::new();
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// Removes secret keys, which reach a message when one is typed in place of a path or an option.
+fn redact(text: &str) -> String {
+    // Shorter than any key, and longer than the name of any plugin's program.
+    const SHORTEST_KEY: usize = 40;
+    let mut safe = String::new();
+    let mut rest = text;
+    loop {
+        let upper = rest.to_ascii_uppercase();
+        let marks = ["AGE-SECRET-KEY-", "AGE-PLUGIN-", "-----BEGIN"];
+        let Some(start) = marks.iter().filter_map(|mark| upper.find(mark)).min() else {
+            return safe + rest;
+        };
+        let (before, key) = rest.split_at(start);
+        safe += before;
+        let word = key.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(key.len());
+        let pem = key.starts_with('-') && key.contains("PRIVATE KEY-----");
+        let end = match key.find("-----END").filter(|_| pem) {
+            Some(end) => key[end..].find("KEY-----").map_or(key.len(), |last| end + last + 8),
+            None if pem => key.len(),
+            None => word,
+        };
+        safe += if pem || word >= SHORTEST_KEY { "[a secret key]" } else { &key[..end] };
+        rest = &key[end..];
+    }
+}

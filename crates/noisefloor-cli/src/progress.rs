@@ -1,0 +1,58 @@
+//! The progress bar.
+
+use std::io::{self, IsTerminal};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Work that ends sooner than this shows nothing.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// A bar that appears on a terminal once work has proved long, and clears itself on drop.
+pub(crate) struct Progress {
+    /// `None` where standard error is no terminal.
+    started: Option<Instant>,
+    total: Option<u64>,
+    done: AtomicU64,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Progress {
+    /// Starts counting towards `total` bytes, if that is known.
+    pub(crate) fn new(total: Option<u64>) -> Self {
+        let started = io::stderr().is_terminal().then(Instant::now);
+        Self { started, total, done: AtomicU64::new(0), bar: OnceLock::new() }
+    }
+
+    /// Counts `bytes` more as done. Any thread may call this.
+    pub(crate) fn advance(&self, bytes: u64) {
+        let Some(started) = self.started else { return };
+        let done = self.done.fetch_add(bytes, Ordering::Relaxed) + bytes;
+        if started.elapsed() >= PATIENCE {
+            self.bar.get_or_init(|| self.draw(done)).set_position(done);
+        }
+    }
+
+    fn draw(&self, done: u64) -> ProgressBar {
+        let (bar, template) = match self.total {
+            Some(total) => {
+                (ProgressBar::new(total), "{wide_bar} {bytes}/{total_bytes} {bytes_per_sec} {eta}")
+            }
+            None => (ProgressBar::no_length(), "{bytes} {bytes_per_sec}"),
+        };
+        let style = ProgressStyle::with_template(template).expect("both templates are valid");
+        let bar = bar.with_style(style).with_position(done);
+        bar.reset_eta();
+        bar
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
+    }
+}
