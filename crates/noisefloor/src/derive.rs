@@ -4,6 +4,7 @@ use shake::digest::{ExtendableOutput, Update, XofReader};
 use shake::{Shake256, Shake256Reader};
 
 /// The stream `SHAKE256("noisefloor/v1/" || label || 0x00 || parts...)`.
+#[derive(Clone)]
 pub(crate) struct Xof(Shake256Reader);
 
 impl Xof {

@@ -24,6 +24,8 @@ mod testing;
 
 #[cfg(feature = "spring")]
 pub mod spring;
+#[cfg(feature = "spring")]
+pub mod stream;
 
 pub use cpu::Backend;
 pub use error::Error;

@@ -1,5 +1,36 @@
-//! The SPRING pseudorandom function and stream cipher.
+//! SPRING: a pseudorandom function and stream cipher from rounded products in
+//! `Z_257[X]/(X^128 + 1)`.
+//!
+//! **Its security is a conjecture that has had little study.** [`Spring16`] is the default and the
+//! fastest; [`Spring2`] is the cautious choice. None of them authenticates, and a nonce must never
+//! repeat under one key.
+//!
+//! ```
+//! use noisefloor::spring::Spring16;
+//! use noisefloor::stream::traits::{KeyIvInit, StreamCipher};
+//!
+//! let (key, nonce) = ([7; 32], [9; 24]);
+//! let mut text = *b"attack at dawn";
+//! Spring16::new(&key.into(), &nonce.into()).apply_keystream(&mut text);
+//! assert_ne!(&text, b"attack at dawn");
+//! Spring16::new(&key.into(), &nonce.into()).apply_keystream(&mut text);
+//! assert_eq!(&text, b"attack at dawn");
+//! ```
+//!
+//! [`Stream`](crate::stream::Stream) is the same cipher with the set picked at run time. [`Key`]
+//! gives the function and the generator underneath.
 
+mod ciphers;
+mod expand;
+mod kernel;
+mod key;
+mod keystream;
 mod params;
+mod ring;
+#[cfg(test)]
+mod tests;
 
+pub use ciphers::{Spring2, Spring4, Spring8, Spring16};
+pub use key::Key;
+pub(crate) use keystream::Keystream;
 pub(crate) use params::{Params, SETS};

@@ -3,7 +3,12 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::set::About;
+use super::ring::FULL_KEY;
+use crate::Set;
+use crate::set::{About, Row};
+
+/// The most bytes that a block of any set has.
+pub(super) const MAX_BLOCK: usize = 56;
 
 /// One set.
 pub(crate) struct Params {
@@ -34,6 +39,22 @@ const fn fixed_rate(name: &'static str, b: usize, note: &'static str) -> Params 
 
 impl Params {
     pub(crate) fn sizes(&self) -> Vec<(&'static str, usize)> {
-        vec![("key", 32), ("nonce", 24), ("full_key", 8320), ("block", 14 * self.b)]
+        vec![("key", 32), ("nonce", 24), ("full_key", FULL_KEY), ("block", self.block())]
+    }
+
+    /// Bytes a block: 112 symbols.
+    pub(super) fn block(&self) -> usize {
+        14 * self.b
+    }
+}
+
+impl Set {
+    /// The set's parameters, if it is one of SPRING's.
+    pub(crate) fn spring(self) -> Option<&'static Params> {
+        match self.0 {
+            Row::Spring(params) => Some(params),
+            #[allow(unreachable_patterns, reason = "a build may have no other scheme")]
+            _ => None,
+        }
     }
 }

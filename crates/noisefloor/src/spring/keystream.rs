@@ -1,0 +1,146 @@
+//! The blocks for the counter 0, 1, 2, ..., read from any byte.
+//!
+//! The low bits of the counter pick a product that the kernel has tabulated. The high bits number
+//! the *group*, whose product this file keeps.
+
+use alloc::boxed::Box;
+
+use super::kernel::{BATCH, GROUP, Generator, LOW_BITS};
+use super::params::MAX_BLOCK;
+use super::ring::{self, FULL_KEY, N, Unit};
+use super::{Params, expand};
+use crate::cpu::Cpu;
+use crate::ct;
+use crate::derive::Xof;
+
+#[derive(Clone)]
+pub(crate) struct Keystream {
+    params: &'static Params,
+    generator: Generator,
+    state: Box<State>,
+}
+
+#[derive(Clone)]
+struct State {
+    /// `a, s_0, s_1, ...`. The first `known` are set.
+    units: [Unit; FULL_KEY / N],
+    known: usize,
+    /// Yields the other units, if the key was a seed. Most streams never need most of them.
+    seed: Option<Xof>,
+    /// `products[1]` is `a` times the `s_i` that `group` picks. Both are the kernel's input.
+    products: [Unit; 2],
+    group: u64,
+    /// The last batch that was used only in part, and the offset of its first byte.
+    buffer: [u8; BATCH * MAX_BLOCK],
+    buffered: Option<u64>,
+}
+
+impl Keystream {
+    /// Bytes in a keystream.
+    pub(crate) const LENGTH: u128 = 1 << 60;
+
+    /// The cipher's keystream, in which the nonce replaces `a`.
+    pub(crate) fn with_nonce(cpu: Cpu, params: &'static Params, key: &[u8], nonce: &[u8]) -> Self {
+        let mut state = State::new();
+        state.seed = Some(expand::seed(params, key));
+        state.squeeze(1 + LOW_BITS);
+        Xof::new(&[params.about.name, "/nonce"], &[key, nonce]).read(&mut state.units[0]);
+        Self::start(cpu, params, state)
+    }
+
+    /// The generator's output under `a || s_0 || ...`. Missing units count as 1.
+    pub(super) fn with_units(cpu: Cpu, params: &'static Params, key: &[u8]) -> Self {
+        let mut state = State::new();
+        state.units.as_flattened_mut()[..key.len()].copy_from_slice(key);
+        state.known = state.units.len();
+        Self::start(cpu, params, state)
+    }
+
+    fn start(cpu: Cpu, params: &'static Params, mut state: Box<State>) -> Self {
+        state.products[1] = state.units[0];
+        Self { params, generator: Generator::new(cpu, &state.units[1..=LOW_BITS]), state }
+    }
+
+    /// XORs the keystream from byte `offset` into `data`.
+    pub(crate) fn xor(&mut self, mut offset: u64, mut data: &mut [u8]) {
+        let Self { params, generator, state } = self;
+        let (group_bytes, batch_bytes) = ((GROUP * params.block()) as u64, BATCH * params.block());
+        while !data.is_empty() {
+            let skip = state.buffered.and_then(|start| offset.checked_sub(start));
+            let done = if let Some(skip) = skip.filter(|&skip| skip < batch_bytes as u64) {
+                let stream = &state.buffer[skip as usize..batch_bytes];
+                data.iter_mut().zip(stream).for_each(|(byte, key)| *byte ^= key);
+                stream.len().min(data.len())
+            } else {
+                let group = offset / group_bytes;
+                state.prepare_batch(group);
+                if offset == group * group_bytes && data.len() >= batch_bytes {
+                    generator.xor(params.b, &state.products, &mut data[..batch_bytes]);
+                    batch_bytes
+                } else {
+                    let buffer = &mut state.buffer[..batch_bytes];
+                    buffer.fill(0);
+                    generator.xor(params.b, &state.products, buffer);
+                    state.buffered = Some(group * group_bytes);
+                    0
+                }
+            };
+            offset += done as u64;
+            data = &mut data[done..];
+        }
+    }
+}
+
+impl State {
+    fn new() -> Box<Self> {
+        Box::new(Self {
+            units: [[0; N]; _],
+            known: 0,
+            seed: None,
+            products: [[0; N]; _],
+            group: 0,
+            buffer: [0; _],
+            buffered: None,
+        })
+    }
+
+    /// Makes the first `count` units known.
+    fn squeeze(&mut self, count: usize) {
+        if let Some(seed) = self.seed.as_mut().filter(|_| count > self.known) {
+            seed.read(self.units[self.known..count].as_flattened_mut());
+            self.known = count;
+        }
+    }
+
+    /// Sets `products` to those of `group` and the next.
+    fn prepare_batch(&mut self, group: u64) {
+        self.move_to(group);
+        self.products[0] = self.products[1];
+        self.move_to(group + 1);
+    }
+
+    /// Costs one unit for each bit that changes: two on average for the next group.
+    fn move_to(&mut self, group: u64) {
+        let mut changed = self.group ^ group;
+        while changed != 0 {
+            let bit = changed.trailing_zeros() as usize;
+            let index = 1 + LOW_BITS + bit;
+            self.squeeze(index + 1);
+            if group >> bit & 1 == 1 {
+                ring::multiply(&mut self.products[1], &self.units[index]);
+            } else {
+                ring::divide(&mut self.products[1], &self.units[index]);
+            }
+            changed &= changed - 1;
+        }
+        self.group = group;
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        ct::wipe(self.units.as_flattened_mut());
+        ct::wipe(self.products.as_flattened_mut());
+        ct::wipe(&mut self.buffer);
+    }
+}
