@@ -11,6 +11,24 @@ pub(crate) fn mask(bit: u64) -> u64 {
     core::hint::black_box(bit.wrapping_neg())
 }
 
+/// All ones if `a < b`, and zero otherwise.
+#[inline(always)]
+pub(crate) fn below(a: u32, b: u32) -> u64 {
+    mask(u64::from(a).wrapping_sub(u64::from(b)) >> 63)
+}
+
+/// All ones if `a = b`, and zero otherwise.
+#[inline(always)]
+pub(crate) fn equal(a: u32, b: u32) -> u64 {
+    below(a ^ b, 1)
+}
+
+/// `yes` under a mask of ones, and `no` under a mask of zeros.
+#[inline(always)]
+pub(crate) fn select(mask: u64, yes: u32, no: u32) -> u32 {
+    no ^ (mask as u32 & (yes ^ no))
+}
+
 /// Zeroes memory at the speed of `memset`, in a way that the optimiser keeps.
 #[inline]
 pub(crate) fn wipe<T: Copy + Default>(values: &mut [T]) {

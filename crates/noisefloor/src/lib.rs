@@ -17,11 +17,17 @@ mod cpu;
 mod ct;
 mod derive;
 mod error;
+#[cfg(feature = "leda")]
+mod gf2x;
 mod secret;
 mod set;
 #[cfg(test)]
 mod testing;
 
+#[cfg(feature = "leda")]
+pub mod kem;
+#[cfg(feature = "leda")]
+pub mod leda;
 #[cfg(feature = "spring")]
 pub mod spring;
 #[cfg(feature = "spring")]

@@ -18,6 +18,8 @@ pub(crate) struct About {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Row {
+    #[cfg(feature = "leda")]
+    Leda(&'static crate::leda::Params),
     #[cfg(feature = "spring")]
     Spring(&'static crate::spring::Params),
 }
@@ -36,6 +38,8 @@ impl Set {
     /// Every set of the schemes in this build.
     pub fn all() -> impl Iterator<Item = Self> {
         let rows = core::iter::empty();
+        #[cfg(feature = "leda")]
+        let rows = rows.chain(crate::leda::SETS.iter().map(Row::Leda));
         #[cfg(feature = "spring")]
         let rows = rows.chain(crate::spring::SETS.iter().map(Row::Spring));
         rows.map(Self)
@@ -88,6 +92,8 @@ impl Set {
     /// The set's sizes in bytes, by name, such as `("public_key", 3536)`.
     pub fn sizes(self) -> Vec<(&'static str, usize)> {
         match self.0 {
+            #[cfg(feature = "leda")]
+            Row::Leda(params) => crate::kem::Kem::leda(params).sizes(),
             #[cfg(feature = "spring")]
             Row::Spring(params) => params.sizes(),
         }
@@ -95,6 +101,8 @@ impl Set {
 
     fn about(self) -> &'static About {
         match self.0 {
+            #[cfg(feature = "leda")]
+            Row::Leda(params) => &params.about,
             #[cfg(feature = "spring")]
             Row::Spring(params) => &params.about,
         }

@@ -1,0 +1,122 @@
+//! AVX-512 vectors, and carry-less products in four lanes (VPCLMULQDQ).
+
+use core::arch::x86_64::*;
+
+use super::avx2::{HasAvx2, intrinsics, run_with};
+use super::{Clmul, Simd};
+use crate::cpu::Extensions;
+
+/// The truth tables of the three inputs of `vpternlogq`. A formula over them gives its own.
+const A: i32 = 0xf0;
+const B: i32 = 0xcc;
+const C: i32 = 0xaa;
+
+/// Made only from [`crate::cpu::Cpu::Avx512`].
+#[derive(Clone, Copy)]
+pub(crate) struct Avx512(pub(super) Extensions);
+
+impl HasAvx2 for Avx512 {}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Distance {
+    /// The indices of the words at the distance, and of those one above.
+    at: __m512i,
+    above: __m512i,
+    bits: __m512i,
+    /// The bits that come from the word at the distance.
+    kept: __m512i,
+}
+
+impl Simd for Avx512 {
+    type Vector = __m512i;
+    type Distance = Distance;
+
+    run_with!("avx2,bmi1,bmi2,pclmulqdq,popcnt,avx512f,avx512bw,avx512dq,avx512vl");
+
+    intrinsics! {
+        fn splat(self, word: u64) -> __m512i { _mm512_set1_epi64(word as i64) }
+        fn and(self, a: __m512i, b: __m512i) -> __m512i { _mm512_and_si512(a, b) }
+        fn or(self, a: __m512i, b: __m512i) -> __m512i { _mm512_or_si512(a, b) }
+        fn xor(self, a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
+
+        fn one_hot(self, index: u32) -> __m512i {
+            // A negative count is a huge one, and shifts the bit out.
+            let starts = _mm512_setr_epi64(0, 64, 128, 192, 256, 320, 384, 448);
+            _mm512_sllv_epi64(self.splat(1), _mm512_sub_epi64(self.splat(index.into()), starts))
+        }
+
+        fn distance(self, bits: u32) -> Distance {
+            let words = _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
+            let at = _mm512_add_epi64(words, self.splat(u64::from(bits / 64)));
+            Distance {
+                at,
+                above: _mm512_add_epi64(at, self.splat(1)),
+                bits: self.splat(u64::from(bits % 64)),
+                kept: self.splat(u64::MAX << (bits % 64)),
+            }
+        }
+
+        fn shift(self, low: __m512i, high: __m512i, by: Distance) -> __m512i {
+            let at = _mm512_permutex2var_epi64(low, by.at, high);
+            let above = _mm512_permutex2var_epi64(low, by.above, high);
+            // Taking the low bits of `above` first makes the funnel shift one rotation.
+            _mm512_rorv_epi64(self.select(by.kept, above, at), by.bits)
+        }
+
+        fn select(self, mask: __m512i, zero: __m512i, one: __m512i) -> __m512i {
+            _mm512_ternarylogic_epi64::<{ (A & !B) | (C & B) }>(zero, mask, one)
+        }
+
+        fn full_add(self, a: __m512i, b: __m512i, c: __m512i) -> [__m512i; 2] {
+            [
+                _mm512_ternarylogic_epi64::<{ A ^ B ^ C }>(a, b, c),
+                _mm512_ternarylogic_epi64::<{ (A & B) | (A & C) | (B & C) }>(a, b, c),
+            ]
+        }
+    }
+}
+
+/// VPCLMULQDQ on 512 bits.
+#[derive(Clone, Copy)]
+pub(super) struct FourLanes(());
+
+impl FourLanes {
+    pub(super) fn new(simd: Avx512) -> Option<Self> {
+        simd.0.vpclmulqdq().then_some(Self(()))
+    }
+}
+
+impl Clmul for FourLanes {
+    type Digit = __m512i;
+    type Span = __m512i;
+
+    run_with!("avx512f,avx512bw,vpclmulqdq");
+
+    intrinsics! {
+        fn add(self, a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
+        fn add_spans(self, a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
+
+        fn straddle(self, low: __m512i, high: __m512i) -> __m512i {
+            _mm512_alignr_epi8::<8>(high, low)
+        }
+
+        fn mul<const HIGH: bool>(self, a: __m512i, b: __m512i) -> __m512i {
+            if HIGH {
+                _mm512_clmulepi64_epi128::<0x11>(a, b)
+            } else {
+                _mm512_clmulepi64_epi128::<0>(a, b)
+            }
+        }
+
+        fn transpose(self, rows: &mut [__m512i]) -> () {
+            // Two rounds of taking the even lanes of a pair, then the odd ones.
+            for _ in 0..2 {
+                let (a, b, c, d) = (rows[0], rows[1], rows[2], rows[3]);
+                rows[0] = _mm512_shuffle_i64x2::<0b10_00_10_00>(a, b);
+                rows[1] = _mm512_shuffle_i64x2::<0b10_00_10_00>(c, d);
+                rows[2] = _mm512_shuffle_i64x2::<0b11_01_11_01>(a, b);
+                rows[3] = _mm512_shuffle_i64x2::<0b11_01_11_01>(c, d);
+            }
+        }
+    }
+}

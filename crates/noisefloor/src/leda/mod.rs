@@ -1,0 +1,30 @@
+//! LEDAcrypt 3.0, a KEM whose security rests on decoding quasi-cyclic codes.
+//!
+//! Its keys are those of [`crate::kem`], which also finds the 18 sets by name. This module has
+//! each set as a type. Prefer [`Leda3Cat1N2Dfr128`] or a larger set that is not `Dfr64`, and
+//! combine it with ML-KEM: LEDAcrypt is not a standard.
+//!
+//! ```
+//! use noisefloor::kem::{KemSet, SecretKey};
+//! use noisefloor::leda::Leda3Cat1N2Dfr128;
+//!
+//! let key = SecretKey::generate(Leda3Cat1N2Dfr128::KEM)?;
+//! let (ciphertext, sent) = key.public_key().encapsulate()?;
+//! assert_eq!(key.decapsulate(&ciphertext)?, sent);
+//! # Ok::<(), noisefloor::Error>(())
+//! ```
+
+mod code;
+mod encoding;
+mod expand;
+mod hash;
+mod kem;
+mod kernel;
+mod overlap;
+mod params;
+mod sample;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use kem::{PublicKey, SecretKey};
+pub use params::*;

@@ -1,0 +1,81 @@
+//! The overlap test, which makes sure that the second round corrects any `tbar` errors.
+//!
+//! Two columns of the parity-check matrix overlap in as many checks as they share. If the largest
+//! overlaps of every column are small, then among `tbar` errors each wrong position fails more
+//! checks than any right one, and a threshold separates them.
+
+use alloc::vec::Vec;
+
+use subtle::ConstantTimeLess;
+
+use super::Params;
+use super::code::Block;
+use super::kernel::{Counters, Syndrome};
+use crate::ct::{self, Public};
+use crate::gf2x::kernel::dispatch;
+use crate::gf2x::{Ring, Words};
+
+/// `b2`, or `None` if the candidate is rejected.
+pub(super) fn second_threshold(params: &Params, ring: &Ring, blocks: &[Block]) -> Option<u32> {
+    // The overlaps of `i` with `j` are those of `j` with `i` in another order, so count them once.
+    let mut overlaps: Vec<Vec<Counters>> = Vec::new();
+    for (i, l_i) in blocks.iter().enumerate() {
+        let mut column = Syndrome::new(ring, &l_i.polynomial);
+        let mut row: Vec<_> = blocks[..=i].iter().map(|l_j| column.count(&l_j.exponents)).collect();
+        // A column's overlap with itself does not count.
+        row[i].planes.iter_mut().for_each(|plane| plane[0] &= !1);
+        overlaps.push(row);
+    }
+    let (mut lo, mut hi) = (0, 0);
+    for i in 0..params.n0 {
+        let of_i: Vec<_> = (0..params.n0).map(|j| &overlaps[i.max(j)][i.min(j)]).collect();
+        let (lo_i, hi_i) = dispatch!(ring.cpu, |_simd| bounds(&of_i, params.tbar - 1));
+        lo = ct::select(ct::below(lo, lo_i), lo_i, lo);
+        hi = ct::select(ct::below(hi, hi_i), hi_i, hi);
+    }
+    let passes = (lo + hi).ct_lt(&(params.v as u32));
+    ct::reveal(Public::RejectedCandidate, passes).then_some(hi + 1)
+}
+
+/// With the counts sorted, `g[1] >= g[2] >= ..`, returns `lo = g[1] + .. + g[k]` and
+/// `hi = lo + g[k]`, less 1 if `g[k+1] < g[k]`.
+///
+/// Nothing is sorted: a radix selection finds `g[k]` bit by bit, from the top.
+#[inline(always)]
+fn bounds(counts: &[&Counters], k: u32) -> (u32, u32) {
+    let words = counts[0].planes[0].len();
+    // The positions whose count matches `g[k]` in the bits so far, and those known to exceed it.
+    let mut tied = Words::zeroed(counts.len() * words);
+    let mut above = tied.clone();
+    tied.fill(u64::MAX);
+    // `wanted` of the tied ones are among the first `k`. The padding only adds counts of zero.
+    let (mut g_k, mut wanted, mut ties, mut sum_above) = (0, k, 64 * tied.len() as u32, 0);
+    for b in (0..counts[0].planes.len()).rev() {
+        let (mut tied_ones, mut above_ones) = (0, 0);
+        for (j, counts) in counts.iter().enumerate() {
+            tied_ones += common_ones(&tied[j * words..], &counts.planes[b]);
+            above_ones += common_ones(&above[j * words..], &counts.planes[b]);
+        }
+        // If too few of the tied have this bit, `g[k]` lacks it and they all exceed it.
+        let lacks = ct::below(tied_ones, wanted);
+        for (j, counts) in counts.iter().enumerate() {
+            let state = tied[j * words..].iter_mut().zip(&mut above[j * words..]);
+            for ((tied, above), plane) in state.zip(counts.planes[b].iter()) {
+                *above |= *tied & plane & lacks;
+                *tied &= plane ^ lacks;
+            }
+        }
+        let risen = ct::select(lacks, tied_ones, 0);
+        sum_above += (above_ones << b) + risen * (g_k + (1 << b));
+        g_k += ct::select(lacks, 0, 1 << b);
+        wanted -= risen;
+        ties = ct::select(lacks, ties - tied_ones, tied_ones);
+    }
+    let lo = sum_above + wanted * g_k;
+    (lo, lo + g_k - ct::select(ct::equal(ties, wanted), 1, 0))
+}
+
+#[inline(always)]
+fn common_ones(a: &[u64], b: &[u64]) -> u32 {
+    a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>() as u32
+}
