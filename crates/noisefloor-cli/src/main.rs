@@ -7,6 +7,7 @@ mod message;
 mod options;
 mod progress;
 mod stdout;
+mod workload;
 
 use std::env;
 use std::process::ExitCode;

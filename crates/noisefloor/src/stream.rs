@@ -55,6 +55,13 @@ impl Cipher {
             Scheme::Spring(params) => Set(Row::Spring(params)),
         }
     }
+
+    /// The bytes in the keystream of one key and nonce.
+    pub fn stream_len(self) -> u128 {
+        match self.0 {
+            Scheme::Spring(_) => spring::Keystream::LENGTH,
+        }
+    }
 }
 
 impl Set {

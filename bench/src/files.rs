@@ -1,0 +1,135 @@
+//! The command line beside Go's age, as whole processes.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Instant;
+use std::{env, iter};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use wait4::Wait4;
+
+use crate::table::{round, table};
+use crate::workload::Timing;
+
+const MIB: u64 = 1 << 20;
+
+/// Both programs, and a folder in memory with a key for each.
+pub(crate) struct Tools {
+    noisefloor: PathBuf,
+    folder: TempDir,
+}
+
+const ENCRYPT: &str = "noisefloor encrypt -R ours.pub -o -";
+const CASCADE: &str = "noisefloor encrypt -R ours.pub --cipher spring-16 -o -";
+const DECRYPT: &str = "noisefloor decrypt -i ours.key -o -";
+const AGE_ENCRYPT: &str = "age -R age.pub";
+const AGE_DECRYPT: &str = "age -d -i age.key";
+
+impl Tools {
+    pub(crate) fn prepare() -> Result<Self> {
+        let mut build = Command::new(env!("CARGO"));
+        build.args(["build", "--release", "--package", "noisefloor-cli"]).current_dir(crate::ROOT);
+        ensure!(build.status()?.success(), "the command line did not build");
+        let folder = TempDir::new_in("/dev/shm").or_else(|_| TempDir::new())?;
+        let tools = Self { noisefloor: env::current_exe()?.with_file_name("noisefloor"), folder };
+        tools
+            .write("age-keygen -pq", "age.key")
+            .context("Go's age 1.3 or later must be on PATH")?;
+        tools.write("age-keygen -y age.key", "age.pub")?;
+        tools.write("noisefloor keygen -o -", "ours.key")?;
+        tools.write("noisefloor keygen -y ours.key", "ours.pub")?;
+        Ok(tools)
+    }
+
+    pub(crate) fn age_version(&self) -> Result<String> {
+        self.write("age --version", "version")?;
+        Ok(fs::read_to_string(self.path("version"))?.trim().into())
+    }
+
+    pub(crate) fn tables(&self, quick: bool) -> Result<String> {
+        eprintln!("timing files");
+        let (large, runs) = if quick { (8 * MIB, 1) } else { (1024 * MIB, 9) };
+        let mut rows = self.compare(&format!("{} MiB", large / MIB), large, runs)?;
+        rows.extend(self.compare("1 KiB", 1024, 10 * runs + 1)?);
+        let columns = "work | ms | age ms | speed ratio | by medians | peak MiB | age peak MiB";
+        let [encrypt, decrypt] = self.peaks_through_pipe(10 * large)?;
+        Ok(format!(
+            "{}\nWith {} MiB going from `encrypt` through a pipe to `decrypt`, their peaks are \
+             {encrypt} and {decrypt} MiB.\n",
+            table("Files", columns, &rows),
+            10 * large / MIB,
+        ))
+    }
+
+    /// Runs each of our commands and age's counterpart in turns, on a file of `size` bytes.
+    fn compare(&self, name: &str, size: u64, runs: usize) -> Result<Vec<String>> {
+        io::copy(
+            &mut File::open("/dev/urandom")?.take(size),
+            &mut File::create(self.path("plain"))?,
+        )?;
+        self.write(&format!("{AGE_ENCRYPT} plain"), "theirs")?;
+        let mut rows = Vec::new();
+        for (encrypt, suffix) in [(ENCRYPT, ""), (CASCADE, " with `spring-16`")] {
+            self.write(&format!("{encrypt} plain"), "ours")?;
+            for (verb, commands) in [
+                ("encrypt", [format!("{encrypt} plain"), format!("{AGE_ENCRYPT} plain")]),
+                ("decrypt", [format!("{DECRYPT} ours"), format!("{AGE_DECRYPT} theirs")]),
+            ] {
+                let (mut times, mut peaks) = ([Vec::new(), Vec::new()], [0.0f64; 2]);
+                for side in iter::repeat_n([0, 1], runs).flatten() {
+                    let start = Instant::now();
+                    let peak =
+                        finish(self.command(&commands[side]).stdout(Stdio::null()).spawn()?)?;
+                    times[side].push(1e3 * start.elapsed().as_secs_f64());
+                    peaks[side] = peaks[side].max(peak);
+                }
+                let [ours, age] = times.map(Timing::of);
+                let ratios = [age.best / ours.best, age.median / ours.median];
+                let cells = [[ours.best, age.best], ratios, peaks].concat();
+                let cells: Vec<_> = cells.into_iter().map(round).collect();
+                rows.push(format!("{verb} {name}{suffix} | {}", cells.join(" | ")));
+            }
+        }
+        Ok(rows)
+    }
+
+    fn peaks_through_pipe(&self, size: u64) -> Result<[String; 2]> {
+        // A file with no data takes no memory.
+        File::create(self.path("plain"))?.set_len(size)?;
+        let mut encrypt =
+            self.command(&format!("{ENCRYPT} plain")).stdout(Stdio::piped()).spawn()?;
+        let pipe = encrypt.stdout.take().context("no pipe")?;
+        let decrypt = self.command(DECRYPT).stdin(pipe).stdout(Stdio::null()).spawn()?;
+        Ok([finish(encrypt)?, finish(decrypt)?].map(round))
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
+        let ours = program == "noisefloor";
+        let mut command = Command::new(if ours { &self.noisefloor } else { Path::new(program) });
+        command.args(arguments.split_whitespace()).current_dir(&self.folder);
+        command
+    }
+
+    /// Runs a command with its output going to the file `name`.
+    fn write(&self, line: &str, name: &str) -> Result<()> {
+        let output = self.command(line).stdout(File::create(self.path(name))?).output();
+        let output = output.with_context(|| format!("cannot run `{line}`"))?;
+        ensure!(output.status.success(), "`{line}`: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+}
+
+/// Waits for a process that must succeed, and returns its peak memory in MiB.
+fn finish(mut child: Child) -> Result<f64> {
+    let usage = child.wait4()?;
+    ensure!(usage.status.success(), "a timed command failed");
+    Ok(usage.rusage.maxrss as f64 / MIB as f64)
+}

@@ -1,0 +1,58 @@
+//! Times noisefloor beside its peers, and rewrites the tables in `docs/benchmarks.md`.
+
+mod files;
+mod schemes;
+mod table;
+#[expect(dead_code, reason = "only the command line shows the bytes of each call")]
+#[path = "../../crates/noisefloor-cli/src/workload.rs"]
+mod workload;
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use noisefloor::Backend;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+const MARKS: [&str; 2] = ["<!-- bench: start -->\n", "<!-- bench: end -->"];
+
+/// Times noisefloor beside OpenSSL and Go's age, and rewrites the tables in docs/benchmarks.md.
+#[derive(Parser)]
+struct Arguments {
+    /// Run briefly on small files and only print, to see that everything works
+    #[arg(long)]
+    quick: bool,
+
+    /// Time the schemes on this backend alone, and print the raw figures
+    #[arg(long, hide = true)]
+    backend: Option<Backend>,
+}
+
+fn main() -> Result<()> {
+    let Arguments { quick, backend } = Arguments::parse();
+    ensure!(!cfg!(debug_assertions), "only a release build is worth timing; add --release");
+    if let Some(backend) = backend {
+        return schemes::time(backend, Duration::from_millis(if quick { 0 } else { 2000 }));
+    }
+    let tools = files::Tools::prepare()?;
+    let machine = format!(
+        "Measured on: {}, {} cores. Peers: {} and age {}.\n",
+        workload::cpu_name(),
+        std::thread::available_parallelism()?,
+        openssl::version::version(),
+        tools.age_version()?,
+    );
+    let report = [machine, schemes::tables(quick)?, tools.tables(quick)?].join("\n");
+    print!("{report}");
+    if quick { Ok(()) } else { publish(&report) }
+}
+
+fn publish(report: &str) -> Result<()> {
+    let path = Path::new(ROOT).join("docs/benchmarks.md");
+    let page = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
+    let parts = page.split_once(MARKS[0]).zip(page.split_once(MARKS[1]));
+    let ((before, _), (_, after)) = parts.context("docs/benchmarks.md has lost its two marks")?;
+    Ok(fs::write(path, [before, MARKS[0], report, MARKS[1], after].concat())?)
+}

@@ -1,0 +1,65 @@
+//! `noisefloor bench`
+
+use std::time::Duration;
+
+use noisefloor::{Backend, Set};
+use serde_json::json;
+
+use crate::failure::Failure;
+use crate::stdout;
+use crate::workload::{cpu_name, measure, workloads};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+
+    /// The sets to time, for about a second each [default: all]
+    #[arg(value_name = "SET", value_parser = set)]
+    sets: Vec<Set>,
+}
+
+fn set(name: &str) -> Result<Set, &'static str> {
+    Set::by_name(name).map_err(|_| "no such set; `noisefloor list` shows them")
+}
+
+pub(crate) fn run(Arguments { json, mut sets }: Arguments) -> Result<(), Failure> {
+    if sets.is_empty() {
+        sets.extend(Set::all());
+    }
+    let (backend, cpu) = (Backend::current().to_string(), cpu_name());
+    if !json {
+        stdout::line(format_args!("One thread, {backend} backend, {cpu}"))?;
+        stdout::line(row(["set", "op", "best µs", "median µs", "best MB/s"]))?;
+    }
+    for set in sets {
+        let failed = |error| Failure::failed(format_args!("{set}: {error}"));
+        let mut workloads = workloads(set).map_err(failed)?;
+        let timings = measure(&mut workloads, Duration::from_secs(1)).map_err(failed)?;
+        for (work, time) in workloads.iter().zip(timings) {
+            if json {
+                let [ns, median_ns] = [time.best, time.median].map(|ns| (ns * 10.0).round() / 10.0);
+                stdout::line(json!({
+                    "alg": set.name(), "op": work.op, "backend": backend, "cpu": cpu,
+                    "ns": ns, "median_ns": median_ns, "bytes": work.bytes,
+                }))?;
+            } else {
+                let [best, median] = [time.best, time.median].map(|ns| format!("{:.2}", ns / 1e3));
+                let rate = work.bytes.map(|bytes| format!("{:.0}", 1e3 * bytes as f64 / time.best));
+                stdout::line(row([
+                    set.name(),
+                    work.op,
+                    &best,
+                    &median,
+                    &rate.unwrap_or_default(),
+                ]))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn row([set, op, best, median, rate]: [&str; 5]) -> String {
+    format!("{set:20}{op:8}{best:>11}{median:>11}{rate:>11}").trim_end().into()
+}
