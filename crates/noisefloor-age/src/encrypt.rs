@@ -1,0 +1,177 @@
+//! Writing an encrypted file.
+
+use std::collections::{BTreeSet, HashSet};
+use std::io::{Read, Write};
+use std::num::NonZeroUsize;
+
+use age_core::format::FileKey;
+use noisefloor::stream::Cipher;
+
+use crate::header::{self, Draft, MAX_STANZAS, SCRYPT_TAG};
+use crate::keys::DEFAULT_WORK_FACTOR;
+use crate::payload::{self, Keys, NONCE_BYTES, Sealer};
+use crate::{Error, ErrorKind, Recipient, armor, hybrid, random};
+
+/// Encrypts files to a set of recipients. Each file gets a fresh key.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Encryptor {
+    recipients: Vec<Recipient>,
+    allow_weaker: bool,
+    armor: bool,
+    cipher: Option<Cipher>,
+    work_factor: u8,
+    threads: Option<NonZeroUsize>,
+}
+
+impl Encryptor {
+    /// Starts with binary output, no cascade, and all cores. A repeated recipient counts once.
+    pub fn new(recipients: impl IntoIterator<Item = Recipient>) -> Self {
+        let mut seen = HashSet::new();
+        let mut recipients: Vec<_> = recipients.into_iter().collect();
+        recipients.retain(|recipient| recipient.encode().is_none_or(|s| seen.insert(s.to_owned())));
+        Self {
+            recipients,
+            allow_weaker: false,
+            armor: false,
+            cipher: None,
+            work_factor: DEFAULT_WORK_FACTOR,
+            threads: None,
+        }
+    }
+
+    /// Lets recipients of different strength share a file, which is then as weak as the weakest.
+    pub fn allow_weaker(self, allow_weaker: bool) -> Self {
+        Self { allow_weaker, ..self }
+    }
+
+    /// Writes text, in age's armor.
+    pub fn armor(self, armor: bool) -> Self {
+        Self { armor, ..self }
+    }
+
+    /// Puts the named keystream, such as `"spring-16"`, under age's payload encryption. Other age
+    /// programs cannot read such a cascade file.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::UnknownSet`] if no stream cipher has that name.
+    pub fn cipher(self, name: &str) -> Result<Self, Error> {
+        Ok(Self { cipher: Some(header::cipher_by_name(name.as_bytes())?), ..self })
+    }
+
+    /// Makes each guess at a passphrase cost `2^log2` KiB of scrypt. The default is 18.
+    /// Encryption fails outside 1 to 22, which is what every reader accepts.
+    pub fn work_factor(self, log2: u8) -> Self {
+        Self { work_factor: log2, ..self }
+    }
+
+    /// Works on at most this many threads, the caller's included.
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Reasons why a cascade would give less than its user may expect, a line each.
+    pub fn warnings(&self) -> Vec<String> {
+        let Some(set) = self.cipher.map(|cipher| cipher.set()) else { return Vec::new() };
+        let mut warnings = Vec::new();
+        if !set.recommended() {
+            warnings.push(format!("{set} is not recommended: {}", set.note()));
+        }
+        let kinds = self.recipients.iter().map(Recipient::kind);
+        let others = kinds.filter(|kind| kind.name() != hybrid::TAG);
+        for name in others.map(|kind| kind.name().to_owned()).collect::<BTreeSet<_>>() {
+            let how = match name.as_str() {
+                "ssh-rsa" => "RSA",
+                _ if name.starts_with("plugin ") => "the plugin's own cipher",
+                _ => "ChaCha20",
+            };
+            warnings.push(format!(
+                "the {name} recipient wraps the file key with {how} alone, so whoever breaks that \
+                 gets past {set} too; a noisefloor recipient avoids this"
+            ));
+        }
+        warnings
+    }
+
+    /// Encrypts all of `reader` into `writer`, and returns the length of the plaintext.
+    ///
+    /// # Errors
+    ///
+    /// If the recipients cannot share a file or a header cannot hold them, before anything is
+    /// written. Later, if the reader or the writer fails.
+    pub fn encrypt(
+        &self,
+        reader: impl Read + Send,
+        mut writer: impl Write + Send,
+    ) -> Result<u64, Error> {
+        let file_key = FileKey::new(Box::new(*random()?));
+        let header = self.header(&file_key)?;
+        let nonce = *random()?;
+        if !self.armor {
+            return self.write(&header, &file_key, &nonce, reader, &mut writer);
+        }
+        let mut armored = armor::Writer::new(writer);
+        let length = self.write(&header, &file_key, &nonce, reader, &mut armored)?;
+        armored.finish().map_err(Error::writing)?;
+        Ok(length)
+    }
+
+    pub(crate) fn write(
+        &self,
+        header: &[u8],
+        file_key: &FileKey,
+        nonce: &[u8; NONCE_BYTES],
+        mut reader: impl Read + Send,
+        writer: &mut (dyn Write + Send),
+    ) -> Result<u64, Error> {
+        writer.write_all(&[header, nonce].concat()).map_err(Error::writing)?;
+        let sealer = Sealer(Keys::new(file_key, nonce, self.cipher));
+        payload::run(sealer, &mut reader, writer, self.threads.unwrap_or_else(payload::all_cores))
+    }
+
+    fn header(&self, file_key: &FileKey) -> Result<Vec<u8>, Error> {
+        let refuse = |message| Err(Error::new(ErrorKind::Recipients, message));
+        let Some(first) = self.recipients.first() else {
+            return refuse("a file needs at least one recipient");
+        };
+        if self.recipients.len() > MAX_STANZAS {
+            return Err(header::too_large());
+        }
+        let mut draft = Draft::new(self.cipher);
+        let mut first_labels = None;
+        for recipient in &self.recipients {
+            let (stanzas, labels) = recipient.wrap(file_key, self.work_factor)?;
+            if self.recipients.len() > 1 && stanzas.iter().any(|stanza| stanza.tag == SCRYPT_TAG) {
+                return refuse("a passphrase must be a file's only recipient");
+            }
+            let first_labels = first_labels.get_or_insert_with(|| labels.clone());
+            self.check_labels((first, first_labels), (recipient, &labels))?;
+            stanzas.iter().try_for_each(|stanza| draft.push(stanza))?;
+        }
+        draft.finish(file_key)
+    }
+
+    /// age lets recipients share a file only if their labels are equal. Two labels state strength,
+    /// and `allow_weaker` waives those. Any other is a plugin's own demand, and stands.
+    fn check_labels(
+        &self,
+        a: (&Recipient, &HashSet<String>),
+        b: (&Recipient, &HashSet<String>),
+    ) -> Result<(), Error> {
+        let (weak, strong) = if a.1.len() < b.1.len() { (a.0, b.0) } else { (b.0, a.0) };
+        let mut differences = a.1.symmetric_difference(b.1).peekable();
+        let (kind, how) = if differences.peek().is_none() {
+            return Ok(());
+        } else if differences.any(|label| !hybrid::LABELS.contains(&label.as_str())) {
+            (ErrorKind::Recipients, "may not share a file with")
+        } else if self.allow_weaker {
+            return Ok(());
+        } else {
+            (ErrorKind::WeakerRecipient, "would make the file weaker than")
+        };
+        let (weak, strong) = (weak.kind(), strong.kind());
+        let message = format!("the {} recipient {how} the {} one", weak.name(), strong.name());
+        Err(Error::new(kind, message))
+    }
+}

@@ -1,0 +1,219 @@
+//! Turning lines and files into keys. No message quotes its input, which may be a secret.
+
+use std::fmt;
+use std::io::Read;
+use std::sync::Arc;
+
+use super::encoding::damaged;
+use super::identity::Secret;
+use super::locked::LockedFile;
+use super::plugin::{Key, Plugin};
+use super::prompt::User;
+use super::recipient::Public;
+use super::ssh::{self, PublicLine};
+use crate::header::{AGE_PREFIX, CASCADE_PREFIX};
+use crate::{Error, Identity, Prompt, Recipient, hybrid, text};
+
+const ARMOR_MARK: &str = "-----BEGIN AGE ENCRYPTED FILE";
+const PEM_MARK: &str = "-----BEGIN";
+
+/// Reads recipients and identities, and gives them a way to reach the user.
+///
+/// Files may be UTF-8, or UTF-16 with a byte-order mark, with any line ending. Blank lines, lines
+/// that start with `#` and spaces around a key are ignored.
+#[derive(Clone, Default)]
+pub struct KeyParser {
+    pub(super) user: User,
+}
+
+impl KeyParser {
+    /// A parser whose keys cannot prompt.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets encrypted key files ask for their passphrase, and plugins talk to the user.
+    #[must_use]
+    pub fn prompt(self, prompt: Arc<dyn Prompt>) -> Self {
+        Self { user: User(Some(prompt)) }
+    }
+
+    /// Parses an `age1...` recipient of any type, or an SSH public key.
+    ///
+    /// # Errors
+    ///
+    /// If the text is neither, or is damaged.
+    pub fn recipient(&self, line: &str) -> Result<Recipient, Error> {
+        let line = text::trim(line);
+        if !line.starts_with("age1") {
+            return match ssh::parse_public(line) {
+                PublicLine::Usable(key) => Ok(Recipient::new(Public::Ssh(Box::new(key)), None)),
+                PublicLine::Unsupported(error) => Err(error),
+                PublicLine::Malformed => Err(not_a_recipient(line)),
+            };
+        }
+        // Bech32's data has no "1", so the last one ends the prefix.
+        let public = match line.rsplit_once('1').map_or("", |(prefix, _)| prefix) {
+            hybrid::RECIPIENT_PREFIX => {
+                Ok(Public::Noisefloor(Box::new(hybrid::PublicKey::decode(line)?)))
+            }
+            "age" => line.parse().map(Public::X25519),
+            "age1pq" => line.parse().map(Box::new).map(Public::PostQuantum),
+            "age1tag" => line.parse().map(Box::new).map(Public::Tagged),
+            "age1tagpq" => line.parse().map(Box::new).map(Public::TaggedPostQuantum),
+            _ => line.parse().map(|key| Public::Plugin(self.plugin(Key::Recipient(key)))),
+        };
+        Ok(Recipient::new(public.map_err(|_| damaged("recipient"))?, Some(line)))
+    }
+
+    /// Parses an `AGE-SECRET-KEY-...` or `AGE-PLUGIN-...` identity.
+    ///
+    /// # Errors
+    ///
+    /// If the text is neither, or is damaged.
+    pub fn identity(&self, line: &str) -> Result<Identity, Error> {
+        let line = text::trim(line);
+        let has_prefix = |prefix| line.strip_prefix(prefix).is_some_and(|s| s.starts_with('1'));
+        let secret = if has_prefix(hybrid::IDENTITY_PREFIX) {
+            Ok(Secret::Noisefloor(hybrid::SecretKey::decode(line)?))
+        } else if has_prefix("AGE-SECRET-KEY-PQ-") {
+            line.parse().map(Box::new).map(Secret::PostQuantum)
+        } else if line.starts_with("AGE-SECRET-KEY-") {
+            line.parse().map(Secret::X25519)
+        } else if line.starts_with("AGE-PLUGIN-") {
+            line.parse().map(|key| Secret::Plugin(self.plugin(Key::Identity(key))))
+        } else {
+            return Err(not_an_identity(line));
+        };
+        secret.map(Identity::new).map_err(|_| damaged("identity"))
+    }
+
+    /// The identity of a plugin that needs no data, as with age's `-j`.
+    ///
+    /// # Errors
+    ///
+    /// If no plugin can have that name.
+    pub fn plugin_identity(&self, name: &str) -> Result<Identity, Error> {
+        // The age crate panics on a name that does not fit Bech32's prefix, or is only hyphens.
+        let sound = name.len() <= 64 && !name.ends_with('-');
+        let key = sound.then(|| age::plugin::Identity::default_for_plugin(name).ok()).flatten();
+        let key = key.ok_or_else(|| Error::key("that is not the name of a plugin"))?;
+        Ok(Identity::new(Secret::Plugin(self.plugin(Key::Identity(key)))))
+    }
+
+    /// Reads a file with a recipient on each line. `name` is for messages.
+    ///
+    /// As in age, an SSH key of an unusable type is skipped with a warning, if there is a prompt to
+    /// show it.
+    ///
+    /// # Errors
+    ///
+    /// If the reader fails or holds over 16 MiB, a line is no recipient, or there is none.
+    pub fn recipients_file(&self, name: &str, reader: impl Read) -> Result<Vec<Recipient>, Error> {
+        let bytes = text::read_limited(reader).map_err(|error| error.within(name))?;
+        let mut recipients = Vec::new();
+        for (number, line) in text::key_lines(&text::decode(&bytes).0) {
+            let error = match self.recipient(line) {
+                Ok(recipient) => {
+                    recipients.push(recipient);
+                    continue;
+                }
+                Err(error) => error.within(format_args!("{name}: line {number}")),
+            };
+            match (&self.user.0, ssh::parse_public(line)) {
+                (Some(prompt), PublicLine::Unsupported(_)) => {
+                    prompt.show(&format!("skipping {error}"));
+                }
+                _ => return Err(error),
+            }
+        }
+        if recipients.is_empty() {
+            return Err(Error::key("the file holds no recipient").within(name));
+        }
+        Ok(recipients)
+    }
+
+    /// Reads a file with an identity on each line, or an SSH private key, or either of those
+    /// encrypted with a passphrase. That is asked for on first use. `name` is for messages.
+    ///
+    /// # Errors
+    ///
+    /// If the reader fails or holds over 16 MiB, a line is no identity, or there is none.
+    pub fn identity_file(&self, name: &str, reader: impl Read) -> Result<Vec<Identity>, Error> {
+        let parsed = text::read_limited(reader).and_then(|bytes| {
+            let (text, _) = text::decode(&bytes);
+            if !is_encrypted(text.trim_start()) {
+                return self.plain_identities(name, &text);
+            }
+            Ok(vec![Identity::new(Secret::Locked(LockedFile::new(name, &bytes, self.clone())?))])
+        });
+        parsed.map_err(|error| error.within(name))
+    }
+
+    pub(super) fn plain_identities(&self, name: &str, file: &str) -> Result<Vec<Identity>, Error> {
+        match text::key_lines(file).next() {
+            None => Err(Error::key("the file holds no identity")),
+            Some((_, line)) if line.starts_with(PEM_MARK) => {
+                let key = ssh::PrivateKey::parse(name, file, self.user.clone())?;
+                Ok(vec![Identity::new(Secret::Ssh(Box::new(key)))])
+            }
+            Some(_) => text::key_lines(file)
+                .map(|(n, line)| {
+                    self.identity(line).map_err(|e| e.within(format_args!("line {n}")))
+                })
+                .collect(),
+        }
+    }
+
+    fn plugin(&self, key: Key) -> Plugin {
+        Plugin { key, user: self.user.clone() }
+    }
+}
+
+fn is_encrypted(text: &str) -> bool {
+    [AGE_PREFIX, CASCADE_PREFIX, ARMOR_MARK].iter().any(|mark| text.starts_with(mark))
+}
+
+fn starts_in_any_case(line: &str, prefix: &str) -> bool {
+    line.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+}
+
+fn is_identity(line: &str) -> bool {
+    ["AGE-SECRET-KEY-", "AGE-PLUGIN-"].iter().any(|prefix| starts_in_any_case(line, prefix))
+}
+
+const NUL_BYTES: &str = "this is binary, or UTF-16 without a byte-order mark; save it as UTF-8";
+
+fn not_a_recipient(line: &str) -> Error {
+    Error::key(if is_encrypted(line) {
+        "this is an encrypted file, not a recipient"
+    } else if is_identity(line) || line.starts_with(PEM_MARK) && line.contains("PRIVATE") {
+        "this is a secret identity, not a recipient; give its public key"
+    } else if line.starts_with("ssh-") {
+        return damaged("SSH key");
+    } else if line.starts_with("AGE1") {
+        "a recipient is written in lower case"
+    } else if line.contains('\0') {
+        NUL_BYTES
+    } else {
+        "not a recipient, which starts with age1, ssh-ed25519 or ssh-rsa"
+    })
+}
+
+fn not_an_identity(line: &str) -> Error {
+    Error::key(if line.starts_with("age1") || line.starts_with("ssh-") {
+        "this is a public recipient, not an identity; give the secret key that belongs to it"
+    } else if is_identity(line) {
+        "an identity is written in upper case"
+    } else if line.contains('\0') {
+        NUL_BYTES
+    } else {
+        "not an identity, which starts with AGE-PLUGIN- or AGE-SECRET-KEY-"
+    })
+}
+
+impl fmt::Debug for KeyParser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("KeyParser").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,135 @@
+//! A few chunks that one thread reads, converts and writes while they are in its cache.
+
+use std::io::{self, IoSlice, Read, Write};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use zeroize::optimization_barrier;
+
+use super::{CHUNK_BYTES, SEALED_BYTES, TAG_BYTES};
+
+const BATCH_CHUNKS: usize = 4;
+/// Where the input starts in a batch. Each chunk opens into the space before it, which packs the
+/// plaintext with no copy and keeps the ciphertext for a second try.
+pub(super) const INPUT: usize = CHUNK_BYTES;
+
+/// Memory that held plaintext. It is wiped at the speed of `memset`.
+struct Wiped(Box<[u8]>);
+
+impl Wiped {
+    fn new(length: usize) -> Self {
+        Self(vec![0; length].into())
+    }
+}
+
+impl Drop for Wiped {
+    fn drop(&mut self) {
+        self.0.fill(0);
+        optimization_barrier(&*self.0);
+    }
+}
+
+pub(crate) struct Batch {
+    buffer: Wiped,
+    /// The number of its first chunk, counted from the start of the input.
+    pub(super) first: u64,
+    /// How many bytes of input it holds.
+    pub(super) length: usize,
+    /// Whether the input ends with it. If not, all its chunks are full.
+    pub(super) last: bool,
+    /// What to write: parts of the buffer, each with the tag that follows it.
+    pub(super) output: Vec<(Range<usize>, Option<[u8; TAG_BYTES]>)>,
+}
+
+impl Batch {
+    pub(super) fn new() -> Self {
+        let buffer = Wiped::new(INPUT + BATCH_CHUNKS * SEALED_BYTES + 1);
+        Self { buffer, first: 0, length: 0, last: false, output: Vec::new() }
+    }
+
+    pub(super) fn bytes(&mut self) -> &mut [u8] {
+        &mut self.buffer.0
+    }
+
+    /// Its chunks of `unit` bytes: the number of each, its place, and whether the input ends there.
+    /// An empty input is one empty chunk.
+    pub(super) fn chunks(
+        &self,
+        unit: usize,
+    ) -> impl Iterator<Item = (u64, Range<usize>, bool)> + use<> {
+        let Self { first, length, last, .. } = *self;
+        (0..length.div_ceil(unit).max(1)).map(move |i| {
+            let end = length.min((i + 1) * unit);
+            (first + i as u64, INPUT + i * unit..INPUT + end, last && end == length)
+        })
+    }
+
+    /// Writes the output, in one call where the writer can take that.
+    pub(super) fn write(&self, writer: &mut impl Write) -> io::Result<()> {
+        let parts = self.output.iter().flat_map(|(place, tag)| {
+            [&self.buffer.0[place.clone()], tag.as_ref().map_or(&[], |tag| tag)]
+        });
+        let mut parts: Vec<_> = parts.filter(|part| !part.is_empty()).map(IoSlice::new).collect();
+        let mut parts = &mut parts[..];
+        while !parts.is_empty() {
+            match writer.write_vectored(parts) {
+                Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+                Ok(count) => IoSlice::advance_slices(&mut parts, count),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        writer.flush()
+    }
+}
+
+/// Cuts a reader into batches.
+pub(super) struct Splitter<R> {
+    reader: R,
+    /// The bytes in a full chunk of input.
+    unit: usize,
+    /// What was read past the last batch: up to one chunk.
+    carry: Wiped,
+    carried: usize,
+    next_chunk: u64,
+    pub(super) batches: u64,
+    pub(super) ended: bool,
+}
+
+impl<R: Read> Splitter<R> {
+    pub(super) fn new(reader: R, unit: usize) -> Self {
+        let carry = Wiped::new(unit);
+        Self { reader, unit, carry, carried: 0, next_chunk: 0, batches: 0, ended: false }
+    }
+
+    /// Reads only until one chunk is known not to be the last, so a slow pipe holds nothing back.
+    /// A file fills the whole batch in that one read.
+    pub(super) fn fill(&mut self, batch: &mut Batch, stopped: &AtomicBool) -> io::Result<()> {
+        self.batches += 1;
+        batch.output.clear();
+        let space = &mut batch.buffer.0[INPUT..][..BATCH_CHUNKS * self.unit + 1];
+        space[..self.carried].copy_from_slice(&self.carry.0[..self.carried]);
+        let mut filled = self.carried;
+        while filled <= self.unit && !self.ended {
+            if stopped.load(Ordering::Relaxed) {
+                self.ended = true;
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            match self.reader.read(&mut space[filled..]) {
+                Ok(0) => self.ended = true,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => {
+                    self.ended = true;
+                    return Err(error);
+                }
+            }
+        }
+        let length = if self.ended { filled } else { (filled - 1) / self.unit * self.unit };
+        self.carried = filled - length;
+        self.carry.0[..self.carried].copy_from_slice(&space[length..filled]);
+        (batch.first, batch.length, batch.last) = (self.next_chunk, length, self.ended);
+        self.next_chunk += (length / self.unit) as u64;
+        Ok(())
+    }
+}
