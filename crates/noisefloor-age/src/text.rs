@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
 
+use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use crate::{Error, ErrorKind};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 
-/// A passphrase, or the text of an identity. It is wiped on drop and never printed.
+/// A passphrase, or the text of an identity. It is wiped on drop, never printed, and compared in
+/// constant time.
 #[derive(Clone)]
 pub struct SecretText(Zeroizing<String>);
 
@@ -52,6 +54,14 @@ impl From<&str> for SecretText {
         text.to_owned().into()
     }
 }
+
+impl PartialEq for SecretText {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_bytes().ct_eq(other.0.as_bytes()).into()
+    }
+}
+
+impl Eq for SecretText {}
 
 impl fmt::Debug for SecretText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

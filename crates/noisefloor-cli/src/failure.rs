@@ -43,6 +43,28 @@ impl Failure {
         }
     }
 
+    /// A failure to read or make sense of the file called `name`.
+    pub(crate) fn in_file(name: &str, error: &noisefloor_age::Error) -> Self {
+        match error.io_error() {
+            Some(cause) => Self::reading(name, cause),
+            None => Self::failed(format_args!("{name}: {error}")),
+        }
+    }
+
+    /// A failure to encrypt or decrypt the file called `input` into the one called `output`.
+    pub(crate) fn converting(input: &str, output: &str, error: &noisefloor_age::Error) -> Self {
+        use noisefloor_age::ErrorKind::{Recipients, WeakerRecipient, Write};
+        match (error.kind(), error.io_error()) {
+            (Write, Some(cause)) if cause.kind() == ErrorKind::BrokenPipe => Self::Undelivered,
+            (Write, Some(cause)) => Self::writing(output, cause),
+            (WeakerRecipient, _) => Self::failed(format_args!(
+                "{input}: {error}; leave it out, or accept that with --allow-weaker"
+            )),
+            (Recipients, _) => Self::failed(format_args!("{input}: {error}; write two files")),
+            _ => Self::in_file(input, error),
+        }
+    }
+
     /// Prints the message, if there is one, and gives the exit status.
     pub(crate) fn report(self) -> ExitCode {
         match self {

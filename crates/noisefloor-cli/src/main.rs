@@ -2,11 +2,16 @@
 
 mod commands;
 mod failure;
+mod input;
 mod interrupt;
+mod keys;
 mod message;
 mod options;
+mod output;
+mod own_identity;
 mod progress;
 mod stdout;
+mod terminal;
 mod workload;
 
 use std::env;

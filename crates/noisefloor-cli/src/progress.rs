@@ -26,6 +26,12 @@ impl Progress {
         Self { started, total, done: AtomicU64::new(0), bar: OnceLock::new() }
     }
 
+    /// Shows nothing if `hidden`, as when the result itself goes to the terminal.
+    pub(crate) fn hidden_if(mut self, hidden: bool) -> Self {
+        self.started = self.started.filter(|_| !hidden);
+        self
+    }
+
     /// Counts `bytes` more as done. Any thread may call this.
     pub(crate) fn advance(&self, bytes: u64) {
         let Some(started) = self.started else { return };

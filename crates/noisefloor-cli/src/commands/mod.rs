@@ -1,7 +1,11 @@
 //! The subcommands, one to a file.
 
 mod bench;
+mod decrypt;
+mod encrypt;
+mod inspect;
 mod kat;
+mod keygen;
 mod keystream;
 mod list;
 
@@ -9,6 +13,14 @@ use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Make an identity, or print the recipients of one
+    Keygen(keygen::Arguments),
+    /// Encrypt a file, by default to your own identity
+    Encrypt(encrypt::Arguments),
+    /// Decrypt a file, by default with your own identity
+    Decrypt(decrypt::Arguments),
+    /// Show an encrypted file's recipients, its weakest one and its sizes
+    Inspect(inspect::Arguments),
     /// Write a stream cipher's keystream to standard output
     Keystream(keystream::Arguments),
     /// Show every parameter set, with its sizes and security
@@ -22,6 +34,10 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> Result<(), Failure> {
         match self {
+            Self::Keygen(arguments) => keygen::run(arguments),
+            Self::Encrypt(arguments) => encrypt::run(arguments),
+            Self::Decrypt(arguments) => decrypt::run(arguments),
+            Self::Inspect(arguments) => inspect::run(arguments),
             Self::Keystream(arguments) => keystream::run(arguments),
             Self::List(arguments) => list::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),

@@ -1,0 +1,87 @@
+//! `keygen`: make an identity, or print the recipients of one.
+
+use std::io::{self, IsTerminal};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use noisefloor_age::Suite;
+
+use crate::failure::Failure;
+use crate::input::Inputs;
+use crate::keys::{Keys, recipients_of};
+use crate::output::{Output, Policy};
+use crate::{message, own_identity};
+
+/// The longest line that `age -R` reads.
+const AGE_LINE_LIMIT: usize = 8192;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Put this KEM in the suite, up to three times [default: leda3-1-n2-dfr128]
+    #[arg(long, value_name = "SET", value_delimiter = ',', conflicts_with = "recipients")]
+    kem: Vec<String>,
+    /// Write to FILE instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the recipients of an identity file instead
+    #[arg(short = 'y', long)]
+    recipients: bool,
+    /// With -y: take the identity file's passphrase from the first line of FILE
+    #[arg(long, value_name = "FILE", requires = "recipients")]
+    passphrase_file: Option<PathBuf>,
+    /// With -y: the identity file [default: standard input if redirected, else your own identity]
+    #[arg(value_name = "FILE", requires = "recipients")]
+    identity: Option<PathBuf>,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
+    if arguments.recipients { arguments.print_recipients() } else { arguments.generate() }
+}
+
+impl Arguments {
+    fn generate(self) -> Result<(), Failure> {
+        let suite = if self.kem.is_empty() { Ok(Suite::default()) } else { Suite::new(&self.kem) };
+        let suite = suite.map_err(|error| Failure::usage(format_args!("--kem: {error}")))?;
+        let output = Output::open(self.output.as_deref(), Policy::Secret, &Inputs::default())?;
+        if output.file().metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o044 != 0) {
+            message::warning("other users can read this identity; use -o, or chmod 600 it");
+        }
+        let recipient = own_identity::generate(&suite, output)?;
+        own_identity::show_fingerprint(&recipient);
+        let length = recipient.encode().map_or(0, str::len);
+        if length > AGE_LINE_LIMIT {
+            message::note(format_args!(
+                "the recipient has {length} characters, more than the 8,192 that `age -R` reads; \
+                 `age -r` and noisefloor still take it"
+            ));
+        }
+        Ok(())
+    }
+
+    fn print_recipients(self) -> Result<(), Failure> {
+        let mut inputs = Inputs::default();
+        let input = inputs.open(self.identity.as_deref())?;
+        let keys = Keys::new(self.passphrase_file.as_deref(), &mut inputs)?;
+        let name = input.name.clone();
+        let identities = if self.identity.is_none() && input.is_character_device() {
+            own_identity::load(&keys, &mut inputs, "name an identity file")?
+        } else {
+            keys.identities(input)?
+        };
+        let output = Output::open(self.output.as_deref(), Policy::Replace, &inputs)?;
+        let recipients = recipients_of(&identities)?;
+        let mut lines = String::new();
+        for recipient in &recipients {
+            let text = recipient.encode().ok_or_else(|| {
+                let plugin = recipient.kind();
+                Failure::failed(format_args!("{name}: only {plugin} knows this recipient; ask it"))
+            })?;
+            lines.extend([text, "\n"]);
+        }
+        output.put(&lines)?;
+        if io::stderr().is_terminal() {
+            recipients.iter().for_each(own_identity::show_fingerprint);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! Opening inputs, and remembering them so that no output replaces one.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Cursor, IsTerminal, Read, Seek, SeekFrom};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use zeroize::Zeroizing;
+
+use crate::failure::Failure;
+use crate::progress::Progress;
+use crate::stdout;
+
+/// Whether `path` stands for standard input or output.
+pub(crate) fn is_dash(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub(crate) fn same_file(a: &Metadata, b: &Metadata) -> bool {
+    (a.dev(), a.ino()) == (b.dev(), b.ino())
+}
+
+/// Everything that a command has opened for reading.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    opened: Vec<(String, Metadata)>,
+    stdin_taken: bool,
+}
+
+impl Inputs {
+    /// Opens `path`. No path, or `-`, is standard input.
+    pub(crate) fn open(&mut self, path: Option<&Path>) -> Result<Input, Failure> {
+        let path = path.filter(|path| !is_dash(path));
+        if path.is_none() && std::mem::replace(&mut self.stdin_taken, true) {
+            return Err(Failure::usage("standard input is needed twice; name a file for one use"));
+        }
+        let name = path.map_or("standard input".into(), |path| path.display().to_string());
+        let failed = |error| Failure::reading(&name, &error);
+        let stdin = || io::stdin().as_fd().try_clone_to_owned().map(File::from);
+        let file = path.map_or_else(stdin, File::open).map_err(failed)?;
+        let metadata = file.metadata().map_err(failed)?;
+        if metadata.is_dir() {
+            return Err(failed(io::ErrorKind::IsADirectory.into()));
+        }
+        if metadata.file_type().is_fifo() {
+            stdout::widen_pipe(&file);
+        }
+        self.opened.push((name.clone(), metadata.clone()));
+        Ok(Input { name, path: path.map(Into::into), file, metadata, typed: None })
+    }
+
+    /// The name under which the file behind `metadata` was opened, if it was.
+    pub(crate) fn find(&self, metadata: &Metadata) -> Option<&str> {
+        let found = self.opened.iter().find(|(_, opened)| same_file(opened, metadata));
+        found.map(|(name, _)| name.as_str())
+    }
+}
+
+pub(crate) struct Input {
+    pub(crate) name: String,
+    path: Option<PathBuf>,
+    file: File,
+    metadata: Metadata,
+    typed: Option<Cursor<Zeroizing<Vec<u8>>>>,
+}
+
+impl Input {
+    /// Its path, unless that is a device or a descriptor, beside which no output belongs.
+    pub(crate) fn own_path(&self) -> Option<&Path> {
+        let kind = self.metadata.file_type();
+        let descriptors = ["/dev/stdin", "/dev/fd", "/proc"];
+        let path = self.path.as_deref().filter(|_| kind.is_file() || kind.is_fifo());
+        path.filter(|path| !descriptors.iter().any(|folder| path.starts_with(folder)))
+    }
+
+    pub(crate) fn length(&self) -> Option<u64> {
+        self.metadata.is_file().then_some(self.metadata.len())
+    }
+
+    /// Whether it is a terminal or the like of `/dev/null`, rather than a file or a pipe.
+    pub(crate) fn is_character_device(&self) -> bool {
+        self.metadata.file_type().is_char_device()
+    }
+
+    /// Takes all that is typed or pasted at a terminal, so that no prompt or output cuts into it.
+    pub(crate) fn finish_typing(&mut self) -> Result<(), Failure> {
+        if self.file.is_terminal() {
+            let mut typed = Zeroizing::new(Vec::with_capacity(1 << 16));
+            self.file.read_to_end(&mut typed).map_err(|e| Failure::reading(&self.name, &e))?;
+            self.typed = Some(Cursor::new(typed));
+        }
+        Ok(())
+    }
+
+    /// Reports what is read to `progress`.
+    pub(crate) fn counted(self, progress: &Progress) -> impl Read + Seek + Send {
+        Counted { input: self, progress }
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if let Some(typed) = &mut self.typed {
+            return typed.read(out);
+        }
+        if !self.metadata.is_file() {
+            // Giving up now and then lets a failure end the command while a pipe is silent.
+            let patience = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+            if poll(&mut [PollFd::new(&self.file, PollFlags::IN)], Some(&patience))? == 0 {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+        }
+        self.file.read(out)
+    }
+}
+
+impl Seek for Input {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        if !self.metadata.is_file() && !self.metadata.file_type().is_block_device() {
+            return Err(io::ErrorKind::NotSeekable.into());
+        }
+        self.file.seek(to)
+    }
+}
+
+struct Counted<'a> {
+    input: Input,
+    progress: &'a Progress,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.input.read(out).inspect(|&count| self.progress.advance(count as u64))
+    }
+}
+
+impl Seek for Counted<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.input.seek(to)
+    }
+}

@@ -1,0 +1,131 @@
+//! The keys and passphrases that a command line names.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use noisefloor_age::{Error, Identity, KeyParser, Prompt, Recipient, SecretText};
+
+use crate::failure::Failure;
+use crate::input::{Input, Inputs};
+use crate::{message, terminal};
+
+/// The options that name identities.
+#[derive(clap::Args)]
+pub(crate) struct IdentityOptions {
+    /// Use the identities in FILE, which may be an SSH key or be under a passphrase
+    #[arg(short, long, value_name = "FILE")]
+    identity: Vec<PathBuf>,
+    /// Use age-plugin-PLUGIN, which needs no identity file
+    #[arg(short = 'j', long, value_name = "PLUGIN")]
+    plugin: Vec<String>,
+}
+
+impl IdentityOptions {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.identity.is_empty() && self.plugin.is_empty()
+    }
+
+    pub(crate) fn load(&self, keys: &Keys, inputs: &mut Inputs) -> Result<Vec<Identity>, Failure> {
+        let mut identities = Vec::new();
+        for path in &self.identity {
+            identities.extend(keys.identities(inputs.open(Some(path))?)?);
+        }
+        for name in &self.plugin {
+            let identity = keys.parser.plugin_identity(name);
+            identities.push(identity.map_err(|e| Failure::usage(format_args!("-j {name}: {e}")))?);
+        }
+        Ok(identities)
+    }
+}
+
+/// Reads keys, and gets passphrases from `--passphrase-file` or else from the terminal.
+pub(crate) struct Keys {
+    parser: KeyParser,
+    user: Arc<User>,
+}
+
+impl Keys {
+    pub(crate) fn new(
+        passphrase_file: Option<&Path>,
+        inputs: &mut Inputs,
+    ) -> Result<Self, Failure> {
+        let mut stored = None;
+        if let Some(path) = passphrase_file {
+            let mut input = inputs.open(Some(path))?;
+            let passphrase = SecretText::read_passphrase(&mut input);
+            stored = Some(passphrase.map_err(|error| Failure::in_file(&input.name, &error))?);
+        }
+        let user = Arc::new(User { stored, used: AtomicBool::new(false) });
+        Ok(Self { parser: KeyParser::new().prompt(user.clone()), user })
+    }
+
+    pub(crate) fn identities(&self, mut input: Input) -> Result<Vec<Identity>, Failure> {
+        self.parser.identity_file(&input.name.clone(), &mut input).map_err(Failure::failed)
+    }
+
+    pub(crate) fn recipients(&self, mut input: Input) -> Result<Vec<Recipient>, Failure> {
+        self.parser.recipients_file(&input.name.clone(), &mut input).map_err(Failure::failed)
+    }
+
+    pub(crate) fn recipient(&self, text: &str) -> Result<Recipient, Error> {
+        self.parser.recipient(text)
+    }
+
+    /// The passphrase that opens the file called `name`.
+    pub(crate) fn passphrase(&self, name: &str) -> Result<SecretText, Failure> {
+        let passphrase = self.user.passphrase(name);
+        passphrase.map_err(|e| Failure::failed(format_args!("{name} needs a passphrase: {e}")))
+    }
+
+    /// A passphrase for a new file. One that is typed must be typed twice.
+    pub(crate) fn new_passphrase(&self) -> Result<SecretText, Failure> {
+        if let Some(stored) = &self.user.stored {
+            return Ok(stored.clone());
+        }
+        let ask = |question| {
+            terminal::ask(question, true)
+                .map_err(|error| Failure::failed(format_args!("cannot get a passphrase: {error}")))
+        };
+        let passphrase = ask("New passphrase:")?;
+        if passphrase.expose().is_empty() {
+            return Err(Failure::failed("the passphrase is empty; choose a long one"));
+        }
+        if ask("Repeat the passphrase:")? != passphrase {
+            return Err(Failure::failed("the two passphrases differ; try again"));
+        }
+        Ok(passphrase)
+    }
+
+    /// Whether a passphrase file was given and no key has asked for it.
+    pub(crate) fn has_unused_passphrase(&self) -> bool {
+        self.user.stored.is_some() && !self.user.used.load(Ordering::Relaxed)
+    }
+}
+
+pub(crate) fn recipients_of(identities: &[Identity]) -> Result<Vec<Recipient>, Failure> {
+    let each = identities.iter().map(Identity::recipients).collect::<Result<Vec<_>, _>>();
+    Ok(each.map_err(Failure::failed)?.concat())
+}
+
+struct User {
+    stored: Option<SecretText>,
+    used: AtomicBool,
+}
+
+impl Prompt for User {
+    fn passphrase(&self, name: &str) -> io::Result<SecretText> {
+        self.used.store(true, Ordering::Relaxed);
+        let ask = || terminal::ask(&format!("Passphrase for {name}:"), true);
+        self.stored.clone().map_or_else(ask, Ok)
+    }
+
+    fn ask(&self, question: &str, secret: bool) -> io::Result<SecretText> {
+        terminal::ask(question, secret)
+    }
+
+    fn show(&self, text: &str) {
+        text.lines().for_each(message::note);
+    }
+}

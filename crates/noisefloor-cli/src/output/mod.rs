@@ -1,0 +1,188 @@
+//! Where a result goes, and what it may never replace.
+
+mod staged;
+mod text_only;
+
+pub(crate) use staged::sync_folder;
+pub(crate) use text_only::TextOnly;
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, IsTerminal, Write};
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+
+use noisefloor_age::{EncryptedFile, KeyParser};
+
+use self::staged::Staged;
+use crate::failure::Failure;
+use crate::input::{Inputs, is_dash, same_file};
+use crate::{own_identity, stdout};
+
+/// What to do about a file that is already there.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Policy {
+    /// The user chose the name, or gave `--force`.
+    Replace,
+    /// The program chose the name.
+    Keep,
+    /// The result is an identity: it replaces nothing, and only its owner may read it.
+    Secret,
+}
+
+/// The options that place the result of `encrypt` and `decrypt`.
+#[derive(clap::Args)]
+pub(crate) struct Destination {
+    /// Write to OUT, or to standard output if it is "-"
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Replace the output even if its name was not given
+    #[arg(short, long)]
+    force: bool,
+}
+
+impl Destination {
+    /// Opens the output. Without `-o` it is the path that `choose` gives, or standard output.
+    pub(crate) fn open(
+        &self,
+        inputs: &Inputs,
+        choose: impl FnOnce() -> Result<Option<PathBuf>, Failure>,
+    ) -> Result<Output, Failure> {
+        if self.output.is_some() {
+            return Output::open(self.output.as_deref(), Policy::Replace, inputs);
+        }
+        let policy = if self.force { Policy::Replace } else { Policy::Keep };
+        // A chosen name is never standard output, even when it is "-".
+        let path = choose()?.map(|path| if is_dash(&path) { "./-".into() } else { path });
+        Output::open(path.as_deref(), policy, inputs)
+    }
+}
+
+/// An open output. A regular file appears only on [`Output::commit`], and then whole.
+pub(crate) struct Output {
+    pub(crate) name: String,
+    policy: Policy,
+    sink: Sink,
+}
+
+enum Sink {
+    /// Standard output, a device or a pipe.
+    InPlace(File),
+    Staged(Staged),
+}
+
+impl Output {
+    /// Opens `path`. No path, or `-`, is standard output.
+    pub(crate) fn open(
+        path: Option<&Path>,
+        policy: Policy,
+        inputs: &Inputs,
+    ) -> Result<Self, Failure> {
+        let is_stdout = |path: &&Path| {
+            is_dash(path) || ["/dev/stdout", "/dev/fd/1"].iter().any(|s| *path == Path::new(s))
+        };
+        let Some(path) = path.filter(|path| !is_stdout(path)) else {
+            let file = stdout::unbuffered()?;
+            let metadata = file.metadata().map_err(|error| stdout::failure(&error))?;
+            refuse_input(stdout::NAME, &metadata, inputs)?;
+            return Ok(Self { name: stdout::NAME.into(), policy, sink: Sink::InPlace(file) });
+        };
+        let name = path.display().to_string();
+        let failed = |error| Failure::writing(&name, &error);
+        let existing = match fs::metadata(path) {
+            Ok(metadata) => Some(metadata),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(failed(error)),
+        };
+        if let Some(metadata) = &existing {
+            refuse_input(&name, metadata, inputs)?;
+        }
+        let special = existing.as_ref().is_some_and(|metadata| !metadata.is_file());
+        let taken = match policy {
+            Policy::Replace => false,
+            Policy::Keep => path.symlink_metadata().is_ok(),
+            Policy::Secret => existing.is_some() && !special,
+        };
+        if taken {
+            return Err(already_exists(&name, policy));
+        }
+        let sink = if special {
+            let file = File::options().write(true).open(path).map_err(failed)?;
+            stdout::widen_pipe(&file);
+            Sink::InPlace(file)
+        } else {
+            refuse_identity(&name, path)?;
+            let staged = Staged::create(path, existing.as_ref(), policy == Policy::Secret);
+            Sink::Staged(staged.map_err(failed)?)
+        };
+        Ok(Self { name, policy, sink })
+    }
+
+    pub(crate) fn file(&self) -> &File {
+        match &self.sink {
+            Sink::InPlace(file) => file,
+            Sink::Staged(staged) => staged.file(),
+        }
+    }
+
+    pub(crate) fn is_terminal(&self) -> bool {
+        self.file().is_terminal()
+    }
+
+    /// Writes a small result, and commits it.
+    pub(crate) fn put(self, text: &str) -> Result<(), Failure> {
+        self.file().write_all(text.as_bytes()).map_err(|e| Failure::writing(&self.name, &e))?;
+        self.commit()
+    }
+
+    /// Syncs a regular file and gives it its name. Dropping it instead leaves nothing behind.
+    pub(crate) fn commit(self) -> Result<(), Failure> {
+        let Sink::Staged(staged) = self.sink else { return Ok(()) };
+        // An identity may have appeared there meanwhile, by `--init` for one.
+        refuse_identity(&self.name, staged.target())?;
+        staged.commit(self.policy == Policy::Replace).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => already_exists(&self.name, self.policy),
+            _ => Failure::writing(&self.name, &error),
+        })
+    }
+}
+
+fn already_exists(name: &str, policy: Policy) -> Failure {
+    Failure::failed(match policy {
+        Policy::Secret => {
+            format!("{name} exists, and an identity replaces nothing; pick a new name")
+        }
+        _ => format!("{name} exists; replace it with --force, or name another output with -o"),
+    })
+}
+
+fn refuse_input(name: &str, output: &Metadata, inputs: &Inputs) -> Result<(), Failure> {
+    // A terminal or a socket may well be both.
+    let kind = output.file_type();
+    let stores = kind.is_file() || kind.is_block_device() || kind.is_fifo();
+    match inputs.find(output).filter(|_| stores) {
+        Some(input) => Err(Failure::usage(format_args!(
+            "{name}: the output is the same file as an input ({input}); write to another"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Protects the user's own identity, and any other file of secret keys, in use or not.
+fn refuse_identity(name: &str, path: &Path) -> Result<(), Failure> {
+    const LARGEST_CHECKED: u64 = 1 << 20;
+    let Ok(metadata) = fs::metadata(path) else { return Ok(()) };
+    let own = own_identity::path().ok().and_then(|own| fs::metadata(own).ok());
+    let holds_keys = || {
+        // Any file under a passphrase may be an identity file, so that form proves nothing.
+        File::open(path).is_ok_and(|file| EncryptedFile::open(file).is_err())
+            && File::open(path).is_ok_and(|file| KeyParser::new().identity_file(name, file).is_ok())
+    };
+    if own.is_some_and(|own| same_file(&own, &metadata))
+        || (metadata.is_file() && metadata.len() <= LARGEST_CHECKED && holds_keys())
+    {
+        return Err(Failure::usage(format_args!(
+            "{name} is an identity, which is never overwritten; write to another file"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! The user's own identity in the configuration folder, and the text of a new identity file.
+
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use directories::ProjectDirs;
+use noisefloor_age::{Identity, Recipient, Suite};
+use zeroize::Zeroizing;
+
+use crate::failure::Failure;
+use crate::input::Inputs;
+use crate::keys::{Keys, recipients_of};
+use crate::message;
+use crate::output::{Output, Policy, sync_folder};
+
+pub(crate) fn path() -> Result<PathBuf, Failure> {
+    let folders = ProjectDirs::from("", "", "noisefloor").ok_or_else(|| {
+        Failure::failed("there is no home folder to keep an identity in; set HOME, or use -i")
+    })?;
+    Ok(folders.config_dir().join("identity.txt"))
+}
+
+/// Reads the identity. If there is none, the failure ends with `way_out`.
+pub(crate) fn load(
+    keys: &Keys,
+    inputs: &mut Inputs,
+    way_out: &str,
+) -> Result<Vec<Identity>, Failure> {
+    let path = path()?;
+    if is_missing(&path) {
+        let path = path.display();
+        return Err(Failure::failed(format_args!("there is no identity at {path}; {way_out}")));
+    }
+    keys.identities(inputs.open(Some(&path))?)
+}
+
+/// Creates the identity if it is missing, and tells the user.
+pub(crate) fn init() -> Result<(), Failure> {
+    let path = path()?;
+    let Some(folder) = path.parent().filter(|_| is_missing(&path)) else { return Ok(()) };
+    let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    created.map_err(|error| Failure::writing(folder.display(), &error))?;
+    let output = Output::open(Some(&path), Policy::Secret, &Inputs::default());
+    let recipient = match output.and_then(|output| generate(&Suite::default(), output)) {
+        Ok(recipient) => recipient,
+        // Another run was quicker. Its identity is whole, and is the one to use.
+        Err(_) if path.is_file() => return Ok(()),
+        Err(failure) => return Err(failure),
+    };
+    // The folders may be new too, and a file must not outlive a power cut that its key does not.
+    folder.ancestors().skip(1).take(2).for_each(sync_folder);
+    message::note(format_args!("created your identity at {}", path.display()));
+    show_fingerprint(&recipient);
+    message::note("back it up now: without it, nothing can decrypt your files");
+    Ok(())
+}
+
+/// A link to a drive that is not mounted is not missing, and must not give rise to a second key.
+fn is_missing(path: &Path) -> bool {
+    path.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
+}
+
+/// Writes a new identity file to `output`, and returns its recipient.
+pub(crate) fn generate(suite: &Suite, output: Output) -> Result<Recipient, Failure> {
+    let identity = Identity::generate(suite).map_err(Failure::failed)?;
+    let secret = identity.encode().expect("a noisefloor identity has a text");
+    let recipient = recipients_of(&[identity])?.remove(0);
+    let comments = format!(
+        "# A noisefloor identity. Keep it secret, and keep a backup.\n\
+         # `noisefloor keygen -y FILE` prints the recipient to give to others.\n\
+         # suite: {suite}\n\
+         # fingerprint: {}\n",
+        recipient.fingerprint().unwrap_or_default()
+    );
+    output.put(&Zeroizing::new([&comments, secret.expose(), "\n"].concat()))?;
+    Ok(recipient)
+}
+
+pub(crate) fn show_fingerprint(recipient: &Recipient) {
+    if let Some(fingerprint) = recipient.fingerprint() {
+        message::note(format_args!("fingerprint: {fingerprint}"));
+    }
+}
