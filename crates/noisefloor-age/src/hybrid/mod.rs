@@ -5,6 +5,8 @@
 mod public;
 mod secret;
 mod suite;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use public::{PublicKey, RECIPIENT_PREFIX};
 pub(crate) use secret::{IDENTITY_PREFIX, SecretKey};

@@ -1,0 +1,54 @@
+//! The half of the vectors that needs the randomness to be an argument.
+
+use age_core::format::FileKey;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use noisefloor::Backend;
+use serde_json::Value;
+
+use super::SecretKey;
+use crate::header::{Draft, Header};
+use crate::{EncryptedFile, Encryptor, ErrorKind};
+
+#[test]
+fn the_same_randomness_writes_each_vector_file_again_on_every_backend() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../vectors/files.jsonl");
+    let vectors = std::fs::read_to_string(path).unwrap();
+    for backend in Backend::available() {
+        backend.select().unwrap();
+        let vectors = vectors.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let sound = vectors.filter(|vector| !vector["plaintext_sha256"].is_null());
+        let results: Vec<_> = sound.map(|vector| write_again(&vector)).collect();
+        let unknown: Vec<_> = results.iter().filter_map(|result| result.as_ref().err()).collect();
+        // One vector needs Ring-LWE and one needs Firekite. This build has neither.
+        assert!(unknown.iter().all(|error| error.kind() == ErrorKind::UnknownSet), "{unknown:?}");
+        assert_eq!((results.len(), unknown.len()), (8, 2));
+    }
+}
+
+fn write_again(vector: &Value) -> Result<(), crate::Error> {
+    let text = |field: &str| vector[field].as_str().unwrap();
+    let bytes = |field| hex::decode(text(field)).unwrap();
+    let file = BASE64_STANDARD.decode(text("file")).unwrap();
+    let file_key = FileKey::new(Box::new(bytes("file_key").try_into().unwrap()));
+    let key = SecretKey::decode(text("identity"))?;
+    let mut rest = &file[..];
+    let header = Header::read(&mut rest)?;
+
+    let ours = key.public().wrap(&file_key, &bytes("wrap_seed").try_into().unwrap());
+    let mut draft = Draft::new(header.cipher);
+    header.stanzas[..header.stanzas.len() - 1].iter().try_for_each(|other| draft.push(other))?;
+    draft.push(&ours)?;
+
+    let (mut plaintext, mut again) = (Vec::new(), Vec::new());
+    EncryptedFile::open(&file[..])?
+        .unlock(&[text("identity").parse()?])?
+        .decrypt(&mut plaintext)?;
+    let mut encryptor = Encryptor::new([]);
+    if let Some(cipher) = header.cipher {
+        encryptor = encryptor.cipher(cipher.set().name())?;
+    }
+    let nonce = rest.first_chunk().unwrap();
+    encryptor.write(&draft.finish(&file_key)?, &file_key, nonce, &plaintext[..], &mut again)?;
+    assert!(again == file, "{} on {}", text("comment"), Backend::current());
+    Ok(())
+}

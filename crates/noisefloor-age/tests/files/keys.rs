@@ -1,0 +1,211 @@
+//! Suites, recipient types, and which of them may share a file.
+
+use age_core::primitives::bech32_decode;
+use noisefloor_age::{
+    EncryptedFile, Encryptor, ErrorKind, Identity, KeyParser, Recipient, RecipientKind, Suite,
+};
+
+use crate::support::{
+    IDENTITY, bech32, open, post_quantum, refusal, release, sample, seal, to, user, x25519,
+};
+
+fn ssh(name: &str) -> Identity {
+    user("sample passphrase").0.identity_file(name, &*sample(name)).unwrap().remove(0)
+}
+
+#[test]
+fn each_type_opens_its_own_files_and_no_others() {
+    let large: Suite = "leda3-5-n2-dfr256,leda3-1-n4-dfr128,leda3-3-n3-dfr192".parse().unwrap();
+    let identities = [
+        IDENTITY.clone(),
+        Identity::generate(&Suite::default()).unwrap(),
+        Identity::generate(&large).unwrap(),
+        post_quantum(),
+        x25519(0),
+        x25519(1),
+        Identity::passphrase("one"),
+        Identity::passphrase("another"),
+        ssh("ssh-ed25519"),
+        ssh("ssh-ed25519-encrypted"),
+        ssh("ssh-rsa"),
+    ];
+    for (i, owner) in identities.iter().enumerate() {
+        let recipient = owner.recipients().unwrap().remove(0);
+        let parsed = recipient.encode().map_or(recipient.clone(), |text| text.parse().unwrap());
+        let file = seal(&Encryptor::new([parsed]).work_factor(4), b"text");
+        assert_eq!(EncryptedFile::open(&file[..]).unwrap().recipients(), [recipient.kind()]);
+        for (j, identity) in identities.iter().enumerate() {
+            let expected = if i == j { Ok(b"text".to_vec()) } else { Err(ErrorKind::NoMatch) };
+            assert_eq!(open(&file, identity).map_err(|error| error.kind()), expected, "{i} {j}");
+        }
+    }
+}
+
+#[test]
+fn two_encryptions_share_no_stanza_and_no_payload() {
+    let encryptor = to(&[&IDENTITY]);
+    let (a, b) = (seal(&encryptor, &[0; 64]), seal(&encryptor, &[0; 64]));
+    let shared = a.chunks_exact(16).zip(b.chunks_exact(16)).skip(4).filter(|(a, b)| a == b);
+    assert_eq!(shared.count(), 0);
+}
+
+#[test]
+fn a_suite_is_sorted_and_refuses_what_is_not_allowed_with_the_reason() {
+    let suite = Suite::new(["leda3-3-n2-dfr192", "leda3-1-n2-dfr128"]).unwrap();
+    assert_eq!(suite.to_string(), "leda3-1-n2-dfr128,leda3-3-n2-dfr192");
+    let allowed = noisefloor::Set::all().filter(|set| Suite::new([set.name()]).is_ok());
+    assert_eq!(allowed.count(), 9);
+    let weak = noisefloor::Set::by_name("leda3-1-n2-dfr64").unwrap();
+    for (names, reason) in [
+        (weak.name(), weak.note()),
+        ("spring-16", "not a KEM"),
+        ("kyber", "unknown KEM"),
+        ("leda3-1-n2-dfr128,leda3-1-n2-dfr128", "only once"),
+        ("leda3-1-n2-dfr128,leda3-1-n3-dfr128,leda3-1-n4-dfr128,leda3-3-n2-dfr192", "three"),
+    ] {
+        let error = names.parse::<Suite>().unwrap_err();
+        assert!(error.to_string().contains(reason), "{error}");
+    }
+    assert!(Suite::new([""; 0]).is_err());
+}
+
+#[test]
+fn an_identity_whose_suite_is_out_of_order_or_whose_seed_is_not_32_bytes_is_refused() {
+    let parse = |names: &str, seed: usize| {
+        let bytes = [&[names.len() as u8], names.as_bytes(), &vec![1; seed]].concat();
+        bech32("AGE-PLUGIN-NOISEFLOOR-", &bytes).to_uppercase().parse::<Identity>().is_ok()
+    };
+    assert!(parse("leda3-1-n2-dfr128,leda3-3-n2-dfr192", 32));
+    assert!(!parse("leda3-3-n2-dfr192,leda3-1-n2-dfr128", 32));
+    assert!(!parse("leda3-1-n2-dfr128", 31) && !parse("leda3-1-n2-dfr128", 33));
+}
+
+#[test]
+fn a_recipient_with_a_sound_bech32_checksum_is_still_checked() {
+    let text = String::from_utf8(sample("recipient.txt")).unwrap();
+    assert!(text.trim().len() <= 8192);
+    let bytes = bech32_decode(text.trim(), drop, |_| Ok(()), |_, b| Ok(b.collect::<Vec<_>>()));
+    let bytes = bytes.unwrap();
+    let (keys, check) = bytes.split_at(bytes.len() - 8);
+    let parses = |keys: &[u8], check: &[u8]| {
+        bech32("age1noisefloor", &[keys, check].concat()).parse::<Recipient>().is_ok()
+    };
+    let parses_with_new_check = |keys: &[u8]| {
+        let mut check = [0; 8];
+        noisefloor::internal::xof("recipient/digest", &[keys], &mut check);
+        parses(keys, &check)
+    };
+    let mut altered = keys.to_vec();
+    altered[2000] ^= 1;
+    assert!(parses(keys, check) && !parses(&altered, check) && parses_with_new_check(&altered));
+
+    assert!(!parses_with_new_check(&keys[..keys.len() - 1]));
+    assert!(!parses_with_new_check(&[keys, &[0]].concat()));
+    let x25519_key = 18 + 1184;
+    altered[x25519_key..x25519_key + 32].fill(0);
+    assert!(!parses_with_new_check(&altered));
+}
+
+#[test]
+fn a_low_order_x25519_recipient_is_an_error_and_no_panic() {
+    let recipient = bech32("age", &[0; 32]).parse().unwrap();
+    assert_eq!(refusal(&Encryptor::new([recipient])).kind(), ErrorKind::Key);
+}
+
+#[test]
+fn a_weaker_recipient_joins_only_when_allowed_and_is_then_the_weakest() {
+    let (pq, classical) = (post_quantum(), x25519(0));
+    for (strong, weak) in [(&*IDENTITY, &pq), (&*IDENTITY, &classical), (&pq, &classical)] {
+        for order in [[strong, weak], [weak, strong]] {
+            let kind = weak.recipients().unwrap()[0].kind();
+            let error = refusal(&to(&order));
+            assert_eq!(error.kind(), ErrorKind::WeakerRecipient);
+            assert!(error.to_string().starts_with(&format!("the {kind} recipient")), "{error}");
+
+            let file = seal(&to(&order).allow_weaker(true), b"text");
+            assert!(order.iter().all(|identity| open(&file, identity).unwrap() == b"text"));
+            let kinds = EncryptedFile::open(&file[..]).unwrap().recipients();
+            assert_eq!(RecipientKind::weakest(&kinds), Some(&kind));
+        }
+    }
+}
+
+#[test]
+fn a_passphrase_is_never_empty_and_never_shares_a_file() {
+    let passphrase = Identity::passphrase("words");
+    for other in [&*IDENTITY, &Identity::passphrase("more words")] {
+        let encryptor = to(&[other, &passphrase]).allow_weaker(true).work_factor(4);
+        assert_eq!(refusal(&encryptor).kind(), ErrorKind::Recipients);
+    }
+    assert_eq!(refusal(&to(&[&Identity::passphrase("")])).kind(), ErrorKind::Passphrase);
+    assert_eq!(refusal(&to(&[])).kind(), ErrorKind::Recipients);
+}
+
+#[test]
+fn a_repeated_recipient_gets_one_stanza() {
+    let file = seal(&to(&[&IDENTITY, &IDENTITY]), b"");
+    assert_eq!(EncryptedFile::open(&file[..]).unwrap().recipients().len(), 1);
+}
+
+#[test]
+fn a_cascade_warns_of_ages_own_recipients_only() {
+    let warnings = |identity| to(&[identity]).cipher("spring-16").unwrap().warnings();
+    let pq = post_quantum();
+    assert!(warnings(&IDENTITY).is_empty() && to(&[&pq]).warnings().is_empty());
+    assert!(warnings(&pq)[0].contains("ChaCha20 alone"));
+}
+
+#[test]
+fn an_encrypted_key_asks_once_and_only_when_it_is_needed() {
+    for name in ["ssh-ed25519-encrypted", "identity.txt.age"] {
+        let (parser, asked) = user("sample passphrase");
+        let mut identities = vec![x25519(0)];
+        identities.extend(parser.identity_file(name, &*sample(name)).unwrap());
+        release(&seal(&to(&[&x25519(0)]), b""), &identities).1.unwrap();
+        assert!(asked.log.lock().unwrap().is_empty());
+
+        let file = seal(&to(&[&ssh(name)]), b"text");
+        assert!((0..2).all(|_| release(&file, &identities).0 == b"text"));
+        assert_eq!(*asked.log.lock().unwrap(), [name]);
+
+        for parser in [user("wrong").0, KeyParser::new()] {
+            let locked = parser.identity_file(name, &*sample(name)).unwrap().remove(0);
+            assert_eq!(open(&file, &locked).unwrap_err().kind(), ErrorKind::Passphrase);
+        }
+    }
+}
+
+#[test]
+fn a_missing_plugin_is_reported_only_if_no_other_identity_fits() {
+    let missing = KeyParser::new().plugin_identity("noisefloor-test-absent").unwrap();
+    let file = seal(&to(&[&IDENTITY]), b"text");
+    assert_eq!(release(&file, &[missing.clone(), IDENTITY.clone()]).0, b"text");
+    assert_eq!(open(&file, &missing).unwrap_err().kind(), ErrorKind::Plugin);
+    assert_eq!(refusal(&to(&[&missing])).kind(), ErrorKind::Plugin);
+    for name in ["", "-", "../x", "a b", &"a".repeat(100)] {
+        assert!(KeyParser::new().plugin_identity(name).is_err());
+    }
+}
+
+#[test]
+fn no_error_and_no_debug_text_holds_a_secret() {
+    let passphrase = Identity::passphrase("hunter2");
+    let mut shown = format!("{passphrase:?} {:?}", to(&[&passphrase]));
+    for identity in [&*IDENTITY, &post_quantum(), &x25519(0)] {
+        let secret = identity.encode().unwrap();
+        let text = secret.expose();
+        let errors = [
+            text.parse::<Recipient>().unwrap_err(),
+            text[..text.len() - 1].parse::<Identity>().unwrap_err(),
+            text.to_lowercase().parse::<Identity>().unwrap_err(),
+            text.parse::<Suite>().unwrap_err(),
+            to(&[]).cipher(text).unwrap_err(),
+            KeyParser::new().recipients_file("", text.as_bytes()).unwrap_err(),
+            open(text.as_bytes(), identity).unwrap_err(),
+        ];
+        shown += &format!("{identity:?} {secret:?} {errors:?}");
+        let data = text.rsplit('1').next().unwrap();
+        assert!(!shown.to_uppercase().contains(&data[..8]), "{shown}");
+    }
+    assert!(!shown.contains("hunter2"));
+}

@@ -1,0 +1,12 @@
+//! The library through its public interface.
+
+mod damage;
+mod keys;
+mod limits;
+mod pipeline;
+mod properties;
+mod samples;
+mod support;
+mod testkit;
+mod text;
+mod vectors;

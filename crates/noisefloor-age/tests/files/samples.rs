@@ -1,0 +1,41 @@
+//! Files that version 0.1.0 wrote. Every later version must open them, so they never change.
+
+use noisefloor_age::{EncryptedFile, Identity};
+
+use crate::support::{IDENTITY, open, plaintext, sample, user};
+
+#[test]
+fn the_first_versions_identity_file_gives_the_same_recipient() {
+    let recipient = IDENTITY.recipients().unwrap().remove(0);
+    assert_eq!(format!("{}\n", recipient.encode().unwrap()).as_bytes(), sample("recipient.txt"));
+    let comment = format!("# fingerprint: {}\n", recipient.fingerprint().unwrap());
+    assert!(String::from_utf8(sample("identity.txt")).unwrap().contains(&comment));
+}
+
+#[test]
+fn the_first_versions_files_open() {
+    for (name, length, armored, cipher) in [
+        ("binary.age", 66_000, false, None),
+        ("armored.age", 1000, true, None),
+        ("spring-16.nf", 66_000, false, Some("spring-16")),
+        ("spring-2-armored.nf", 1000, true, Some("spring-2")),
+    ] {
+        let bytes = sample(name);
+        let file = EncryptedFile::open(&bytes[..]).unwrap();
+        assert_eq!((file.is_armored(), file.cipher()), (armored, cipher), "{name}");
+        assert!(open(&bytes, &IDENTITY).unwrap() == plaintext(length), "{name}");
+    }
+}
+
+#[test]
+fn the_first_versions_passphrase_file_opens() {
+    let opened = open(&sample("passphrase.age"), &Identity::passphrase("sample passphrase"));
+    assert_eq!(opened.unwrap(), plaintext(1000));
+}
+
+#[test]
+fn the_first_versions_encrypted_identity_file_opens() {
+    let (parser, _) = user("sample passphrase");
+    let identities = parser.identity_file("", &*sample("identity.txt.age")).unwrap();
+    assert_eq!(open(&sample("armored.age"), &identities[0]).unwrap(), plaintext(1000));
+}

@@ -1,0 +1,134 @@
+//! Files as editors and shells save them.
+
+use noisefloor_age::{ErrorKind, KeyParser, SecretText};
+
+use crate::support::{IDENTITY, open, plaintext, sample, seal, to, user, x25519};
+
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(order).collect()
+}
+
+/// The text with each line ending and each byte-order mark.
+fn as_saved(text: &str) -> Vec<Vec<u8>> {
+    let endings = [text.into(), text.replace('\n', "\r\n"), text.trim_end_matches('\n').into()];
+    let encodings = |text: String| {
+        let marked = format!("\u{feff}{text}").into_bytes();
+        [utf16(&text, u16::to_le_bytes), utf16(&text, u16::to_be_bytes), marked, text.into_bytes()]
+    };
+    endings.into_iter().flat_map(encodings).collect()
+}
+
+fn text(name: &str) -> String {
+    String::from_utf8(sample(name)).unwrap()
+}
+
+/// The same, and with comments, blank lines and stray spaces.
+fn as_edited(text: &str) -> Vec<Vec<u8>> {
+    let untidy = format!("\n  # Schlüssel\n\n{}\n", text.replace('\n', " \u{a0}\n\t"));
+    let mut files =
+        [as_saved(text), as_saved(&untidy), as_saved(&text.replace('\n', "\r"))].concat();
+    files.push([b"# Schl\xfcssel \x83\x4c\n", text.as_bytes()].concat());
+    files
+}
+
+#[test]
+fn an_identity_file_gives_the_same_key_however_it_was_saved() {
+    let (parser, _) = user("sample passphrase");
+    let recipient = |file: &[u8]| {
+        let identities = parser.identity_file("", file).unwrap();
+        identities[0].recipients().unwrap()[0].encode().unwrap().to_owned()
+    };
+    for (name, files) in [
+        ("identity.txt", as_edited as fn(&str) -> _),
+        ("ssh-ed25519", as_edited),
+        ("identity.txt.age", as_saved),
+    ] {
+        let expected = recipient(&sample(name));
+        assert!(files(&text(name)).iter().all(|file| recipient(file) == expected), "{name}");
+    }
+}
+
+#[test]
+fn a_recipients_file_gives_the_same_keys_however_it_was_saved() {
+    let lines = text("recipient.txt") + &text("ssh-ed25519.pub") + &text("ssh-rsa.pub");
+    for file in as_edited(&lines) {
+        let recipients = KeyParser::new().recipients_file("", &file[..]).unwrap();
+        assert_eq!(recipients.len(), 3);
+        let mut pairs = lines.lines().zip(&recipients);
+        assert!(pairs.all(|(line, recipient)| line.starts_with(recipient.encode().unwrap())));
+    }
+}
+
+#[test]
+fn a_bad_line_is_named_and_only_an_unusable_ssh_key_is_skipped() {
+    let (parser, shown) = user("");
+    let (good, ecdsa) = (text("recipient.txt"), text("ssh-ecdsa.pub"));
+    let read = |parser: &KeyParser, second: &str| {
+        let file = format!("{good}\r\n{second}");
+        parser
+            .recipients_file("team", file.as_bytes())
+            .map(|all| all.len())
+            .map_err(|e| e.to_string())
+    };
+    assert_eq!(read(&parser, &ecdsa), Ok(1));
+    assert!(shown.log.lock().unwrap()[0].contains("ecdsa-sha2-nistp256"));
+    assert!(read(&KeyParser::new(), &ecdsa).is_err());
+    for bad in [&good[..4000], &text("ssh-ed25519.pub")[..60], &text("ssh-rsa.pub")[..200], "x"] {
+        assert!(read(&parser, bad).unwrap_err().starts_with("team: line 3: "), "{bad}");
+    }
+}
+
+#[test]
+fn a_passphrase_is_the_first_line_with_its_spaces_however_it_was_saved() {
+    for file in [as_saved(" süß # 密 \n"), as_saved(" süß # 密 \nsecond\n")].concat() {
+        assert_eq!(SecretText::read_passphrase(&file[..]).unwrap().expose(), " süß # 密 ");
+    }
+    assert_eq!(SecretText::read_passphrase(&b"first\n\xff"[..]).unwrap().expose(), "first");
+}
+
+#[test]
+fn a_passphrase_that_is_empty_or_in_an_unmarked_encoding_is_refused() {
+    for file in [&b""[..], b"\nsecond", b"s\xfc\xdf\n", b"a\0b\0\n\0"] {
+        assert_eq!(SecretText::read_passphrase(file).unwrap_err().kind(), ErrorKind::Passphrase);
+    }
+}
+
+#[test]
+fn armor_opens_however_it_was_saved() {
+    let plaintext = plaintext(400_000);
+    let armored = String::from_utf8(seal(&to(&[&IDENTITY]).armor(true), &plaintext)).unwrap();
+    for file in [as_saved(&armored), as_saved(&format!("\n \n{armored}\n\n"))].concat() {
+        assert!(open(&file, &IDENTITY).unwrap() == plaintext);
+    }
+}
+
+#[test]
+fn a_binary_file_that_a_shell_took_for_text_gets_a_message_that_says_so() {
+    let binary = sample("binary.age");
+    let lossy = String::from_utf8_lossy(&binary);
+    let crlf: Vec<_> = binary.split(|&byte| byte == b'\n').collect();
+    for file in [as_saved(&lossy), vec![crlf.join(&b"\r\n"[..])]].concat() {
+        let error = open(&file, &IDENTITY).unwrap_err();
+        assert!(error.to_string().contains("PowerShell"), "{error}");
+    }
+}
+
+#[test]
+fn a_file_of_the_wrong_kind_gets_a_message_that_says_what_it_is() {
+    let parser = KeyParser::new();
+    let as_identity = |name| parser.identity_file("", &*sample(name)).unwrap_err();
+    let as_recipients = |name| parser.recipients_file("", &*sample(name)).unwrap_err();
+    for (error, expected) in [
+        (as_identity("recipient.txt"), "public recipient"),
+        (as_identity("ssh-rsa.pub"), "public recipient"),
+        (as_identity("binary.age"), "encrypted file"),
+        (as_recipients("identity.txt"), "secret identity"),
+        (as_recipients("ssh-rsa"), "secret identity"),
+        (as_recipients("armored.age"), "encrypted file"),
+        (open(&sample("identity.txt"), &x25519(0)).unwrap_err(), "identity file"),
+        (open(b"hello\n", &x25519(0)).unwrap_err(), "not an age"),
+        (open(b"", &x25519(0)).unwrap_err(), "empty"),
+    ] {
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}
