@@ -5,7 +5,7 @@
 use alloc::boxed::Box;
 use core::hint::black_box;
 
-use super::GROUP;
+use super::{COLUMNS, GROUP};
 use crate::ct;
 use crate::spring::params::MAX_BLOCK;
 use crate::spring::ring::{N, Unit, power};
@@ -17,8 +17,7 @@ type Residues = [i16; N];
 pub(super) const MUL_BOUND: i16 = 193;
 const _: () = assert!(MUL_BOUND.checked_mul(N as i16).is_some());
 
-/// Coefficients form 8 rows of 16. The last row holds the spares.
-const COLUMNS: usize = 16;
+/// The coefficients that are not spares.
 const KEPT: usize = N - COLUMNS;
 
 /// `a * b mod 257`, by Montgomery's method with `2^16 = 1` and `1/257 = -255 (mod 2^16)`.

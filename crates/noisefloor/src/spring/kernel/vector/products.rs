@@ -1,0 +1,131 @@
+//! From units to the transform's input: a tabulated value times one that a whole group shares.
+
+use super::{Page, Vector};
+use crate::ct;
+use crate::spring::kernel::{COLUMNS, GROUP, LOW_BITS, ROWS};
+use crate::spring::ring::{N, Unit, power};
+
+/// The table carries the factor `-1/128 = 2 = 3^48`, so the transform's sums are `-c`.
+const LOG_OF_SCALE: u16 = 48;
+const _: () = assert!(power(3, LOG_OF_SCALE as i32) == 2);
+
+/// `3^(first + step * i)` at `i`.
+const fn powers(first: i32, step: i32) -> [u8; 16] {
+    let (mut powers, mut i) = ([0; 16], 0);
+    while i < 16 {
+        let value = power(3, first + step * i as i32).rem_euclid(257);
+        assert!(value < 256);
+        powers[i] = value as u8;
+        i += 1;
+    }
+    powers
+}
+
+/// `3^L` in `1..=256`, for `L` the low byte of each word.
+#[inline(always)]
+fn exponentiate<V: Vector>(logs: V) -> V {
+    // A factor 3 moves from one table to the other, which keeps 256 out of both.
+    let (low, high) =
+        (V::splat_lane(const { powers(-1, 1) }), V::splat_lane(const { powers(1, 16) }));
+    let (nibble, no_high_byte) = (V::splat(15), V::splat(0x8000));
+    let low = low.look_up(logs.and(nibble).or(no_high_byte));
+    let high = high.look_up(logs.shift_right(4).and(nibble).or(no_high_byte));
+    low.mul_low(high).reduce(1) + V::splat(1)
+}
+
+/// The register of the table that holds value `l + 8 r` of the blocks from `block` on.
+#[inline(always)]
+fn entry<V: Vector>(block: usize, l: usize, r: usize) -> usize {
+    block / (V::BYTES / 2) * N + COLUMNS * l + r
+}
+
+/// The byte of a unit that holds value `l + 8 r`: the transform numbers the roots backwards.
+#[inline(always)]
+fn root(l: usize, r: usize) -> usize {
+    N - 1 - (l + ROWS * r)
+}
+
+/// Fills `table` with the values of the scaled subset products of `low`, in `1..=256`.
+#[inline(always)]
+pub(super) fn tabulate<V: Vector>(low: &[Unit], table: &mut Page) {
+    /// Word `n` of row `i` is all ones if bit `i` of `n` is set.
+    const PICKS: [[[u8; 2]; GROUP]; LOW_BITS] = {
+        let (mut picks, mut at) = ([[[0; 2]; GROUP]; LOW_BITS], 0);
+        while at < GROUP * LOW_BITS {
+            let (i, n) = (at / GROUP, at % GROUP);
+            picks[i][n] = [(n as u8 >> i & 1) * 0xff; 2];
+            at += 1;
+        }
+        picks
+    };
+    let low = &low[..LOW_BITS];
+    for block in (0..GROUP).step_by(V::BYTES / 2) {
+        for l in 0..ROWS {
+            for r in 0..COLUMNS {
+                let mut logs = V::splat(LOG_OF_SCALE);
+                for (s, picks) in low.iter().zip(&PICKS) {
+                    let picks = V::load(picks[block..].as_flattened());
+                    logs = logs + V::splat(s[root(l, r)].into()).and(picks);
+                }
+                table.set(entry::<V>(block, l, r), exponentiate(logs));
+            }
+        }
+    }
+}
+
+/// 255 times each value of a group's product, twice over, since four bytes broadcast best.
+#[repr(align(64))]
+pub(super) struct Factors([[u8; 4]; N]);
+
+impl Factors {
+    pub(super) const ZERO: Self = Self([[0; 4]; N]);
+
+    #[inline(always)]
+    pub(super) fn set<V: Vector>(&mut self, product: &Unit) {
+        let outputs = self.0.as_flattened_mut().chunks_exact_mut(4 * V::BYTES);
+        for (logs, out) in product.chunks_exact(V::BYTES).zip(outputs) {
+            let logs = V::load(logs);
+            for (half, logs) in logs.interleave::<1>(logs).into_iter().enumerate() {
+                let words = exponentiate(logs).mul_low(V::splat(255));
+                let [low, high] = words.interleave::<2>(words);
+                low.store(&mut out[2 * half * V::BYTES..]);
+                high.store(&mut out[(2 * half + 1) * V::BYTES..]);
+            }
+        }
+    }
+
+    /// Where [`Factors::set`] puts byte `j`: each quarter of a lane goes to another register.
+    /// This permutes the bits of `j`.
+    #[inline(always)]
+    fn place<V: Vector>(j: usize) -> usize {
+        let (register, lane, quarter) = (j / V::BYTES, j % V::BYTES / 16, j % 16 / 4);
+        register * V::BYTES + quarter * (V::BYTES / 4) + lane * 4 + j % 4
+    }
+}
+
+impl Drop for Factors {
+    fn drop(&mut self) {
+        ct::wipe(self.0.as_flattened_mut());
+    }
+}
+
+/// Values `l + 8 r` of the products for the blocks from `block` on, less 1, in `-129..=128`.
+#[inline(always)]
+pub(super) fn values<V: Vector>(
+    table: &Page,
+    block: usize,
+    factors: &Factors,
+    l: usize,
+) -> [V; COLUMNS] {
+    let mut values = [V::splat(0); COLUMNS];
+    // Split like this, the part of the place that depends on `r` is a constant.
+    let low_bits = Factors::place::<V>(root(l, 0) % ROWS);
+    for_16!(r => {
+        let factor = factors.0[low_bits + Factors::place::<V>(root(ROWS - 1, r))];
+        let tabulated = table.get(entry::<V>(block, l, r));
+        // The signed form of `reduce`, with 255 already in the factor.
+        let scaled = V::splat_pair(i32::from_le_bytes(factor)).mul_low(tabulated);
+        values[r] = scaled.mul_high_signed(V::splat(257));
+    });
+    values
+}
