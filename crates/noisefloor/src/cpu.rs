@@ -92,7 +92,6 @@ pub(crate) enum Cpu {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Extensions {
     vpclmulqdq: bool,
-    vbmi2: bool,
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -100,11 +99,6 @@ impl Extensions {
     /// Whether the CPU has `vpclmulqdq`.
     pub(crate) fn vpclmulqdq(self) -> bool {
         self.vpclmulqdq
-    }
-
-    /// Whether the CPU has `avx512vbmi,avx512vbmi2`.
-    pub(crate) fn vbmi2(self) -> bool {
-        self.vbmi2
     }
 }
 
@@ -119,8 +113,7 @@ impl Cpu {
         cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "pclmulqdq", "popcnt");
         cpufeatures::new!(avx512, "avx512f", "avx512bw", "avx512dq", "avx512vl");
         cpufeatures::new!(vpclmulqdq, "vpclmulqdq");
-        cpufeatures::new!(vbmi2, "avx512vbmi", "avx512vbmi2");
-        let extensions = Extensions { vpclmulqdq: vpclmulqdq::get(), vbmi2: vbmi2::get() };
+        let extensions = Extensions { vpclmulqdq: vpclmulqdq::get() };
         match backend {
             Backend::Portable => Some(Self::Portable),
             Backend::Avx2 => avx2::get().then_some(Self::Avx2(extensions)),

@@ -45,9 +45,10 @@ fn circular(cpu: Cpu, key: &[u8]) -> Secret {
     bytes[..key.len()].copy_from_slice(key);
     for (n, end) in (0..).zip((key.len()..bytes.len()).step_by(GROWER.block())) {
         let (known, rest) = bytes.split_at_mut(end);
-        let needed = 1 + (u64::BITS - u64::leading_zeros(n)) as usize;
+        let units = ring::units(known);
+        let needed = (u64::BITS - u64::leading_zeros(n)) as usize;
         let block = &mut rest[..GROWER.block()];
-        kernel::block(cpu, GROWER.b, &ring::units(known)[..needed], n, block);
+        kernel::block(cpu, GROWER.b, &units[0], &units[1..=needed], n, block);
     }
     let (full, last) = bytes.split_at_mut(FULL_KEY);
     ring::multiply(&mut full.as_chunks_mut().0[0], &ring::units(last)[0]);

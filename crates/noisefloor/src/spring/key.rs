@@ -71,7 +71,7 @@ impl Key {
     pub fn prf(&self, x: u64) -> Result<Secret, Error> {
         let mut y = Secret::zeroed(self.params.block());
         let units = ring::units(self.full.as_bytes());
-        kernel::block(self.cpu, self.params.b, units, x, y.as_mut_bytes());
+        kernel::block(self.cpu, self.params.b, &units[0], &units[1..], x, y.as_mut_bytes());
         Ok(y)
     }
 

@@ -4,8 +4,9 @@
 //! the *group*, whose product this file keeps.
 
 use alloc::boxed::Box;
+use core::ops::Range;
 
-use super::kernel::{BATCH, GROUP, Generator, LOW_BITS};
+use super::kernel::{self, BATCH, GROUP, Generator, LOW_BITS};
 use super::params::MAX_BLOCK;
 use super::ring::{self, FULL_KEY, N, Unit};
 use super::{Params, expand};
@@ -15,6 +16,7 @@ use crate::derive::Xof;
 
 #[derive(Clone)]
 pub(crate) struct Keystream {
+    cpu: Cpu,
     params: &'static Params,
     generator: Generator,
     state: Box<State>,
@@ -30,9 +32,11 @@ struct State {
     /// `products[1]` is `a` times the `s_i` that `group` picks. Both are the kernel's input.
     products: [Unit; 2],
     group: u64,
-    /// The last batch that was used only in part, and the offset of its first byte.
+    /// The last batch or block that did not go straight to the caller, and its offsets.
     buffer: [u8; BATCH * MAX_BLOCK],
-    buffered: Option<u64>,
+    buffered: Range<u64>,
+    /// Where the last read ended.
+    next: Option<u64>,
 }
 
 impl Keystream {
@@ -58,37 +62,51 @@ impl Keystream {
 
     fn start(cpu: Cpu, params: &'static Params, mut state: Box<State>) -> Self {
         state.products[1] = state.units[0];
-        Self { params, generator: Generator::new(cpu, &state.units[1..=LOW_BITS]), state }
+        Self { cpu, params, generator: Generator::new(cpu, &state.units[1..=LOW_BITS]), state }
     }
 
     /// XORs the keystream from byte `offset` into `data`.
     pub(crate) fn xor(&mut self, mut offset: u64, mut data: &mut [u8]) {
-        let Self { params, generator, state } = self;
-        let (group_bytes, batch_bytes) = ((GROUP * params.block()) as u64, BATCH * params.block());
+        let Self { cpu, params, generator, state } = self;
+        let (b, block_bytes) = (params.b, params.block());
+        let batch_bytes = BATCH * block_bytes;
+        // A short read is worth a whole batch only if it carries on from the last.
+        let by_blocks = data.len() <= 2 * block_bytes && state.next != Some(offset);
         while !data.is_empty() {
-            let skip = state.buffered.and_then(|start| offset.checked_sub(start));
-            let done = if let Some(skip) = skip.filter(|&skip| skip < batch_bytes as u64) {
-                let stream = &state.buffer[skip as usize..batch_bytes];
-                data.iter_mut().zip(stream).for_each(|(byte, key)| *byte ^= key);
-                stream.len().min(data.len())
+            let done = if state.buffered.contains(&offset) {
+                state.xor_buffered(offset, data)
+            } else if by_blocks {
+                let n = block_of(offset, b);
+                state.move_to(n >> LOW_BITS);
+                let (low, block) = (&state.units[1..=LOW_BITS], &mut state.buffer[..block_bytes]);
+                kernel::block(*cpu, b, &state.products[1], low, n, block);
+                state.buffered = n * block_bytes as u64..(n + 1) * block_bytes as u64;
+                0
             } else {
-                let group = offset / group_bytes;
+                let group = block_of(offset, b) >> LOW_BITS;
+                let start = group * (GROUP * block_bytes) as u64;
                 state.prepare_batch(group);
-                if offset == group * group_bytes && data.len() >= batch_bytes {
-                    generator.xor(params.b, &state.products, &mut data[..batch_bytes]);
+                if offset == start && data.len() >= batch_bytes {
+                    generator.xor(b, &state.products, &mut data[..batch_bytes]);
                     batch_bytes
                 } else {
-                    let buffer = &mut state.buffer[..batch_bytes];
-                    buffer.fill(0);
-                    generator.xor(params.b, &state.products, buffer);
-                    state.buffered = Some(group * group_bytes);
+                    let batch = &mut state.buffer[..batch_bytes];
+                    batch.fill(0);
+                    generator.xor(b, &state.products, batch);
+                    state.buffered = start..start + batch_bytes as u64;
                     0
                 }
             };
             offset += done as u64;
             data = &mut data[done..];
         }
+        state.next = Some(offset);
     }
+}
+
+/// The block that holds byte `offset`. Constant divisors need no division instruction.
+fn block_of(offset: u64, b: usize) -> u64 {
+    if b == 3 { offset / 42 } else { (offset / 14) >> b.trailing_zeros() }
 }
 
 impl State {
@@ -100,8 +118,17 @@ impl State {
             products: [[0; N]; _],
             group: 0,
             buffer: [0; _],
-            buffered: None,
+            buffered: 0..0,
+            next: None,
         })
+    }
+
+    /// XORs what the buffer has from `offset` on into `data`. Returns the number of bytes.
+    fn xor_buffered(&self, offset: u64, data: &mut [u8]) -> usize {
+        let Range { start, end } = self.buffered;
+        let stream = &self.buffer[(offset - start) as usize..(end - start) as usize];
+        data.iter_mut().zip(stream).for_each(|(byte, key)| *byte ^= key);
+        stream.len().min(data.len())
     }
 
     /// Makes the first `count` units known.

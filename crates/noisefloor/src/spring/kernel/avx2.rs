@@ -8,8 +8,8 @@ use crate::spring::ring::Unit;
 
 /// See [`super::block`]. One block cannot fill a register's words, so this is the portable code.
 #[target_feature(enable = "avx2")]
-pub(super) fn block(b: usize, units: &[Unit], x: u64, out: &mut [u8]) {
-    super::portable::block(b, units, x, out);
+pub(super) fn block(b: usize, a: &Unit, s: &[Unit], x: u64, out: &mut [u8]) {
+    super::portable::block(b, a, s, x, out);
 }
 
 /// See [`super::Generator::new`].
@@ -73,8 +73,13 @@ impl Words for Ymm {
     }
 
     #[inline(always)]
-    fn reduce(self, f: u16) -> Self {
-        Self(run!(_mm256_mulhi_epu16(self.mul_low(Self::splat(255 * f)).0, Self::splat(257).0)))
+    fn phase(self, f: u16) -> Self {
+        self.mul_low(Self::splat(255 * f))
+    }
+
+    #[inline(always)]
+    fn residue(self) -> Self {
+        Self(run!(_mm256_mulhi_epu16(self.0, Self::splat(257).0)))
     }
 }
 
@@ -132,11 +137,6 @@ impl Vector for Ymm {
     }
 
     #[inline(always)]
-    fn and_not(self, other: Self) -> Self {
-        Self(run!(_mm256_andnot_si256(other.0, self.0)))
-    }
-
-    #[inline(always)]
     fn shift_right(self, bits: i32) -> Self {
         Self(run!(_mm256_srl_epi16(self.0, _mm_cvtsi32_si128(bits))))
     }
@@ -157,12 +157,25 @@ impl Vector for Ymm {
     }
 
     #[inline(always)]
+    fn interleave_in_pairs(self, other: Self) -> [Self; 2] {
+        let (a, b) = (self.0, other.0);
+        let even = run!(_mm256_blend_epi32::<0xaa>(a, _mm256_slli_epi64::<32>(b)));
+        let odd = run!(_mm256_blend_epi32::<0xaa>(_mm256_srli_epi64::<32>(a), b));
+        [Self(even), Self(odd)]
+    }
+
+    #[inline(always)]
+    fn deal(self) -> Self {
+        Self(run!(_mm256_permutevar8x32_epi32(self.0, _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7))))
+    }
+
+    #[inline(always)]
     fn interleave<const SIZE: usize>(self, other: Self) -> [Self; 2] {
+        const { assert!(matches!(SIZE, 1 | 2 | 8)) };
         let (a, b) = (self.0, other.0);
         let [low, high] = match SIZE {
             1 => run!([_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)]),
             2 => run!([_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)]),
-            4 => run!([_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)]),
             _ => run!([_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)]),
         };
         [Self(low), Self(high)]

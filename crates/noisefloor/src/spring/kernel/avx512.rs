@@ -67,8 +67,13 @@ impl Words for Zmm {
     }
 
     #[inline(always)]
-    fn reduce(self, f: u16) -> Self {
-        Self(run!(_mm512_mulhi_epu16(self.mul_low(Self::splat(255 * f)).0, Self::splat(257).0)))
+    fn phase(self, f: u16) -> Self {
+        self.mul_low(Self::splat(255 * f))
+    }
+
+    #[inline(always)]
+    fn residue(self) -> Self {
+        Self(run!(_mm512_mulhi_epu16(self.0, Self::splat(257).0)))
     }
 }
 
@@ -131,11 +136,6 @@ impl Vector for Zmm {
     }
 
     #[inline(always)]
-    fn and_not(self, other: Self) -> Self {
-        Self(run!(_mm512_andnot_si512(other.0, self.0)))
-    }
-
-    #[inline(always)]
     fn shift_right(self, bits: i32) -> Self {
         Self(run!(_mm512_srl_epi16(self.0, _mm_cvtsi32_si128(bits))))
     }
@@ -157,12 +157,26 @@ impl Vector for Zmm {
     }
 
     #[inline(always)]
+    fn interleave_in_pairs(self, other: Self) -> [Self; 2] {
+        let (a, b) = (self.0, other.0);
+        let even = run!(_mm512_mask_blend_epi32(0xaaaa, a, _mm512_slli_epi64::<32>(b)));
+        let odd = run!(_mm512_mask_blend_epi32(0xaaaa, _mm512_srli_epi64::<32>(a), b));
+        [Self(even), Self(odd)]
+    }
+
+    #[inline(always)]
+    fn deal(self) -> Self {
+        let order = run!(_mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
+        Self(run!(_mm512_permutexvar_epi32(order, self.0)))
+    }
+
+    #[inline(always)]
     fn interleave<const SIZE: usize>(self, other: Self) -> [Self; 2] {
+        const { assert!(matches!(SIZE, 1 | 2 | 8)) };
         let (a, b) = (self.0, other.0);
         let [low, high] = match SIZE {
             1 => run!([_mm512_unpacklo_epi8(a, b), _mm512_unpackhi_epi8(a, b)]),
             2 => run!([_mm512_unpacklo_epi16(a, b), _mm512_unpackhi_epi16(a, b)]),
-            4 => run!([_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b)]),
             _ => run!([_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)]),
         };
         [Self(low), Self(high)]

@@ -31,13 +31,13 @@ pub(super) const BATCH: usize = 2 * GROUP;
 const ROWS: usize = 8;
 const COLUMNS: usize = 16;
 
-/// Writes `block(x)` under `a, s_0, s_1, ...`, with `b` bits a symbol. `x` may be secret.
-pub(super) fn block(cpu: Cpu, b: usize, units: &[Unit], x: u64, out: &mut [u8]) {
+/// Writes `block(x)` under `a` and the `s_i`, with `b` bits a symbol. `x` may be secret.
+pub(super) fn block(cpu: Cpu, b: usize, a: &Unit, s: &[Unit], x: u64, out: &mut [u8]) {
     match cpu {
-        Cpu::Portable => portable::block(b, units, x, out),
+        Cpu::Portable => portable::block(b, a, s, x, out),
         // SAFETY: either variant proves AVX2.
         #[cfg(target_arch = "x86_64")]
-        Cpu::Avx2(_) | Cpu::Avx512(_) => unsafe { avx2::block(b, units, x, out) },
+        Cpu::Avx2(_) | Cpu::Avx512(_) => unsafe { avx2::block(b, a, s, x, out) },
     }
 }
 

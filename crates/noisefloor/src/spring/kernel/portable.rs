@@ -195,9 +195,9 @@ impl Drop for Scratch {
 
 /// See [`super::block`].
 #[inline(always)]
-pub(super) fn block(b: usize, units: &[Unit], x: u64, out: &mut [u8]) {
-    let mut product = units[0];
-    for (i, s) in units[1..].iter().enumerate() {
+pub(super) fn block(b: usize, a: &Unit, s: &[Unit], x: u64, out: &mut [u8]) {
+    let mut product = *a;
+    for (i, s) in s.iter().enumerate() {
         let mask = ct::mask(x >> i & 1) as u8;
         product.iter_mut().zip(s).for_each(|(p, s)| *p = p.wrapping_add(s & mask));
     }

@@ -1,1 +1,95 @@
+//! Every kernel against the definition, on blocks that random keys never give.
 
+use std::vec::Vec;
+use std::{array, vec};
+
+use proptest::collection::vec as vec_of;
+use proptest::prelude::*;
+use proptest::sample::subsequence;
+
+use super::portable::{MUL_BOUND, mul};
+use super::*;
+use crate::spring::ring::{self, N, power};
+use crate::testing::seeded;
+
+/// The unit with these coefficients, unless the polynomial is zero at a root.
+fn unit_of(c: &[i32]) -> Option<Unit> {
+    let mut unit = [0; N];
+    for (j, log) in unit.iter_mut().enumerate() {
+        let root = i32::from(power(41, 2 * j as i32 + 1)) + 257;
+        let value = c.iter().rev().fold(0, |sum, c| (sum * root + c) % 257);
+        let powers = core::iter::successors(Some(1), |x| Some(x * 3 % 257));
+        *log = powers.take(256).position(|x| x == value)? as u8;
+    }
+    Some(unit)
+}
+
+/// A block as the manual defines it.
+fn block_by_definition(b: usize, c: &[i32]) -> Vec<u8> {
+    let mut spares = c[112..].iter().copied().filter(|&c| c != 256);
+    let mut block = vec![0; 14 * b];
+    for i in (0..16).flat_map(|column| (column..112).step_by(16)) {
+        let kept = if c[i] == 256 { spares.next().unwrap_or(0) } else { c[i] };
+        for bit in 0..b {
+            block[(b * i + bit) / 8] |= ((kept >> (8 - b + bit) & 1) as u8) << ((b * i + bit) % 8);
+        }
+    }
+    block
+}
+
+/// Coefficients with any number of rejections, up to nearly all, and their unit.
+fn with_holes() -> impl Strategy<Value = (Vec<i32>, Unit)> {
+    let kept = || (0..112).collect::<Vec<usize>>();
+    let holes = prop_oneof![subsequence(kept(), 0..20), subsequence(kept(), 0..=112)];
+    let lost_spares = subsequence((112..N).collect::<Vec<_>>(), 0..=16);
+    (vec_of(0..256, N), holes, lost_spares).prop_filter_map("no unit", |(mut c, holes, lost)| {
+        holes.into_iter().chain(lost).for_each(|i| c[i] = 256);
+        unit_of(&c).map(|unit| (c, unit))
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn every_kernel_fills_any_pattern_of_holes_in_any_block_of_a_batch(
+        (c, unit) in with_holes(),
+        key in vec_of(any::<u8>(), (LOW_BITS + 1) * N),
+        n in 0..BATCH,
+        b in 1..=4usize,
+    ) {
+        // Picks the product of block `n`'s group so that the block's own is `unit`.
+        let (low, other) = ring::units(&key).split_at(LOW_BITS);
+        let mut a = unit;
+        (0..LOW_BITS).filter(|i| n >> i & 1 == 1).for_each(|i| ring::divide(&mut a, &low[i]));
+        let products = array::from_fn(|group| if group == n / GROUP { a } else { other[0] });
+
+        let expected = block_by_definition(b, &c);
+        let batch_on = |cpu| {
+            let mut batch = vec![0; BATCH * 14 * b];
+            Generator::new(cpu, low).xor(b, &products, &mut batch);
+            batch
+        };
+        let portable = batch_on(Cpu::Portable);
+        prop_assert_eq!(&portable[n * 14 * b..][..14 * b], &expected);
+        for cpu in Cpu::all() {
+            prop_assert!(batch_on(cpu) == portable, "{cpu:?}");
+            let mut single = vec![0xa5; 14 * b];
+            block(cpu, b, &a, low, n as u64, &mut single);
+            prop_assert_eq!(&single, &expected, "{:?}", cpu);
+        }
+    }
+}
+
+#[test]
+fn portable_multiplication_is_exact_and_bounded_over_its_whole_range() {
+    for b in -MUL_BOUND..=MUL_BOUND {
+        for a in i16::MIN..=i16::MAX {
+            let exact = i32::from(a) * i32::from(b);
+            if exact.abs() <= 1 << 22 {
+                let product = mul(a, b);
+                assert!(product.abs() <= MUL_BOUND && (exact - i32::from(product)) % 257 == 0);
+            }
+        }
+    }
+}

@@ -17,8 +17,11 @@ pub(in super::super) trait Words:
     /// Takes `x` in `0..=65535`. [`Weight::new`] limits `|w|` to 127.
     fn fold(self, w: Weight) -> Self;
 
-    /// Exactly `(f * x - 1) mod 257`, in `0..=256`. Takes `f * x` in `1..=65536`.
-    fn reduce(self, f: u16) -> Self;
+    /// `255 f x`, which is about `f x / 257` as a 16-bit fraction. Takes `f x` in `1..=65536`.
+    fn phase(self, f: u16) -> Self;
+
+    /// From the phase of `f x`, exactly `(f x - 1) mod 257`, in `0..=256`.
+    fn residue(self) -> Self;
 }
 
 /// A factor for [`Words::fold`]: the bytes `w, -w, w, -w`, since four bytes broadcast without a shuffle.
@@ -26,6 +29,7 @@ pub(in super::super) trait Words:
 pub(in super::super) struct Weight(pub(in super::super) i32);
 
 impl Weight {
+    #[inline(always)]
     pub(super) const fn new(w: i16) -> Self {
         assert!(w.abs() <= 127);
         Self(i32::from_le_bytes([w as u8, -w as u8, w as u8, -w as u8]))
@@ -50,8 +54,6 @@ pub(in super::super) trait Vector: Words {
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
-    /// `self & !other`.
-    fn and_not(self, other: Self) -> Self;
 
     // On words.
     fn shift_right(self, bits: i32) -> Self;
@@ -79,4 +81,8 @@ pub(in super::super) trait Vector: Words {
 
     /// In each lane, alternates `SIZE`-byte items of the two: the low halves, then the high.
     fn interleave<const SIZE: usize>(self, other: Self) -> [Self; 2];
+    /// Alternates 4-byte items of the two: the even ones, then the odd. It needs no shuffle unit.
+    fn interleave_in_pairs(self, other: Self) -> [Self; 2];
+    /// Deals 4-byte items to the lanes in turn, which two interleavings of a lane undo.
+    fn deal(self) -> Self;
 }

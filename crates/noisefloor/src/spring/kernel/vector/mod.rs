@@ -5,14 +5,10 @@
 //! only at the end, when a coefficient has shrunk to a byte.
 //!
 //! Everything here is inlined into a backend's entry points, which enable its instructions.
-//! Closures are avoided, as they might be compiled without them.
 
-/// A loop over `0..16` that is sure to be unrolled, so that arrays stay in registers.
-macro_rules! for_16 {
-    ($i:ident => $body:block) => {
-        for_16!($i => $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
-    };
-    ($i:ident => $body:block, $($value:literal)*) => {{$({
+/// A loop that is sure to be unrolled, so that arrays stay in registers.
+macro_rules! unrolled {
+    ($i:ident in [$($value:literal)*] $body:block) => {{$({
         let $i: usize = $value;
         $body
     })*}};
@@ -26,11 +22,12 @@ mod tests;
 mod transform;
 
 use alloc::boxed::Box;
+use core::hint::black_box;
 
 pub(super) use lanes::{Vector, Weight, Words};
 use products::Factors;
 
-use super::{COLUMNS, GROUP, ROWS};
+use super::{BATCH, COLUMNS, GROUP, ROWS};
 use crate::ct;
 use crate::spring::ring::{N, Unit};
 
@@ -41,6 +38,11 @@ struct Page([u8; 2 * N * GROUP]);
 
 impl Page {
     const ZERO: Self = Self([0; _]);
+
+    #[inline(always)]
+    fn registers<V: Vector>(&self, first: usize, count: usize) -> &[u8] {
+        &self.0[first * V::BYTES..][..count * V::BYTES]
+    }
 
     #[inline(always)]
     fn get<V: Vector>(&self, index: usize) -> V {
@@ -83,35 +85,31 @@ impl Memory {
     /// See [`super::Generator::xor`].
     #[inline(always)]
     pub(super) fn xor<V: Vector>(&mut self, b: usize, products: &[Unit; 2], data: &mut [u8]) {
+        // A register in the frame aligns it, so that spills do not straddle cache lines.
+        black_box(V::splat(0));
         for (factors, product) in self.factors.iter_mut().zip(products) {
             factors.set::<V>(product);
         }
         // A round makes one block for each byte of a register, from two registers of words.
-        for (round, data) in data.chunks_exact_mut(V::BYTES * 14 * b).enumerate() {
+        let round_bytes = V::BYTES * 14 * b;
+        for round in 0..BATCH / V::BYTES {
             for (half, page) in self.pages.iter_mut().enumerate() {
-                let first_block = (2 * round + half) * V::BYTES / 2;
-                let factors = &self.factors[first_block / GROUP];
-                inner_sums::<V>(&self.table, first_block % GROUP, factors, page);
+                let block = (2 * round + half) * V::BYTES / 2;
+                inner_sums::<V>(&self.table, block % GROUP, &self.factors[block / GROUP], page);
             }
             let [first, second] = &mut self.pages;
-            let mut marker = symbols::Marker::<V>::new();
-            for i in 0..COLUMNS {
-                let column = marker.mark(coefficients(first, second, i));
-                for (k, &marked) in column.iter().enumerate() {
-                    first.set(ROWS * i + k, marked);
-                }
-            }
+            marked_coefficients::<V>(first, second);
             symbols::compact_spares::<V>(first);
             symbols::assemble::<V>(first, second);
-            let stream = match b {
+            let complement = match b {
                 1 => symbols::narrow::<1, V>(second, first),
                 2 => symbols::narrow::<2, V>(second, first),
                 3 => symbols::narrow::<3, V>(second, first),
                 _ => second,
             };
-            for (data, key) in data.chunks_exact_mut(V::BYTES).zip(stream.0.chunks_exact(V::BYTES))
-            {
-                V::load(data).xor(V::load(key)).store(data);
+            let data = data[round * round_bytes..][..round_bytes].chunks_exact_mut(V::BYTES);
+            for (data, key) in data.zip(complement.0.chunks_exact(V::BYTES)) {
+                V::load(data).xor(V::load(key)).xor(V::splat(0xffff)).store(data);
             }
         }
     }
@@ -127,25 +125,40 @@ impl Clone for Memory {
 #[inline(always)]
 fn inner_sums<V: Vector>(table: &Page, block: usize, factors: &Factors, sums: &mut Page) {
     for l in 0..ROWS {
-        let twisted = transform::first_pass(l, products::values::<V>(table, block, factors, l));
-        for_16!(i => { sums.set(ROWS * i + l, twisted[i]) });
+        let row = products::row::<V>(table, block, l);
+        transform::first_pass(
+            l,
+            #[inline(always)]
+            |parity| products::values::<V>(row, factors, l, parity),
+            #[inline(always)]
+            |i, sum| sums.set(ROWS * i + l, sum),
+        );
     }
 }
 
-/// Column `i` of the blocks of both pages, as bytes `256 - c`, where 0 is a rejected coefficient.
-///
-/// `c = 0` saturates to the byte of `c = 1`, which has the same symbol. Each lane holds eight
-/// blocks of the first page and then eight of the second.
+/// Runs the second pass for column `i`, which gives `256 - c` for each row.
 #[inline(always)]
-fn coefficients<V: Vector>(first: &Page, second: &Page, i: usize) -> [V; ROWS] {
-    let mut halves = [[V::splat(0); ROWS]; 2];
-    for l in 0..ROWS {
-        (halves[0][l], halves[1][l]) = (first.get(ROWS * i + l), second.get(ROWS * i + l));
+fn outer_sums<V: Vector>(sums: &Page, i: usize) -> [V; ROWS] {
+    let (bytes, mut column) = (sums.registers::<V>(ROWS * i, ROWS), [V::splat(0); ROWS]);
+    unrolled!(l in [0 1 2 3 4 5 6 7] { column[l] = V::load(&bytes[l * V::BYTES..]) });
+    transform::second_pass(column)
+}
+
+/// Turns both pages of inner sums into bytes. Coefficient `i + 16 k` goes to `8 i + k` of `first`.
+///
+/// Each lane gets eight blocks of `first` and then eight of `second`. Packing saturates `c = 0` to
+/// the byte of `c = 1`, which has the same symbol, and leaves 0 for a rejected coefficient.
+#[inline(always)]
+fn marked_coefficients<V: Vector>(first: &mut Page, second: &mut Page) {
+    for i in 0..COLUMNS {
+        let column = outer_sums::<V>(second, i);
+        unrolled!(k in [0 4 1 3 2 6 5 7] { second.set(ROWS * i + k, column[k]) });
     }
-    let (mut column, other) =
-        (transform::second_pass(halves[0]), transform::second_pass(halves[1]));
-    for (words, other) in column.iter_mut().zip(other) {
-        *words = words.pack(other);
+    let mut marker = symbols::Marker::<V>::new();
+    for i in 0..COLUMNS {
+        let mut column = outer_sums::<V>(first, i);
+        unrolled!(k in [0 4 1 3 2 6 5 7] { column[k] = column[k].pack(second.get(ROWS * i + k)) });
+        let column = marker.mark(column);
+        unrolled!(k in [0 1 2 3 4 5 6 7] { first.set(ROWS * i + k, column[k]) });
     }
-    column
 }

@@ -30,7 +30,7 @@ fn exponentiate<V: Vector>(logs: V) -> V {
     let (nibble, no_high_byte) = (V::splat(15), V::splat(0x8000));
     let low = low.look_up(logs.and(nibble).or(no_high_byte));
     let high = high.look_up(logs.shift_right(4).and(nibble).or(no_high_byte));
-    low.mul_low(high).reduce(1) + V::splat(1)
+    low.mul_low(high).phase(1).residue() + V::splat(1)
 }
 
 /// The register of the table that holds value `l + 8 r` of the blocks from `block` on.
@@ -45,7 +45,7 @@ fn root(l: usize, r: usize) -> usize {
     N - 1 - (l + ROWS * r)
 }
 
-/// Fills `table` with the values of the scaled subset products of `low`, in `1..=256`.
+/// Fills `table` with the phases of the values of the scaled subset products of `low`.
 #[inline(always)]
 pub(super) fn tabulate<V: Vector>(low: &[Unit], table: &mut Page) {
     /// Word `n` of row `i` is all ones if bit `i` of `n` is set.
@@ -67,13 +67,13 @@ pub(super) fn tabulate<V: Vector>(low: &[Unit], table: &mut Page) {
                     let picks = V::load(picks[block..].as_flattened());
                     logs = logs + V::splat(s[root(l, r)].into()).and(picks);
                 }
-                table.set(entry::<V>(block, l, r), exponentiate(logs));
+                table.set(entry::<V>(block, l, r), exponentiate(logs).phase(1));
             }
         }
     }
 }
 
-/// 255 times each value of a group's product, twice over, since four bytes broadcast best.
+/// The values of a group's product, in `1..=256`. Each word is doubled, to be broadcast as a pair.
 #[repr(align(64))]
 pub(super) struct Factors([[u8; 4]; N]);
 
@@ -84,22 +84,14 @@ impl Factors {
     pub(super) fn set<V: Vector>(&mut self, product: &Unit) {
         let outputs = self.0.as_flattened_mut().chunks_exact_mut(4 * V::BYTES);
         for (logs, out) in product.chunks_exact(V::BYTES).zip(outputs) {
-            let logs = V::load(logs);
+            let logs = V::load(logs).deal();
             for (half, logs) in logs.interleave::<1>(logs).into_iter().enumerate() {
-                let words = exponentiate(logs).mul_low(V::splat(255));
+                let words = exponentiate(logs);
                 let [low, high] = words.interleave::<2>(words);
                 low.store(&mut out[2 * half * V::BYTES..]);
                 high.store(&mut out[(2 * half + 1) * V::BYTES..]);
             }
         }
-    }
-
-    /// Where [`Factors::set`] puts byte `j`: each quarter of a lane goes to another register.
-    /// This permutes the bits of `j`.
-    #[inline(always)]
-    fn place<V: Vector>(j: usize) -> usize {
-        let (register, lane, quarter) = (j / V::BYTES, j % V::BYTES / 16, j % 16 / 4);
-        register * V::BYTES + quarter * (V::BYTES / 4) + lane * 4 + j % 4
     }
 }
 
@@ -109,23 +101,25 @@ impl Drop for Factors {
     }
 }
 
-/// Values `l + 8 r` of the products for the blocks from `block` on, less 1, in `-129..=128`.
+/// The part of the table that [`values`] reads for one `l` and the blocks from `block` on.
 #[inline(always)]
-pub(super) fn values<V: Vector>(
-    table: &Page,
-    block: usize,
-    factors: &Factors,
-    l: usize,
-) -> [V; COLUMNS] {
-    let mut values = [V::splat(0); COLUMNS];
-    // Split like this, the part of the place that depends on `r` is a constant.
-    let low_bits = Factors::place::<V>(root(l, 0) % ROWS);
-    for_16!(r => {
-        let factor = factors.0[low_bits + Factors::place::<V>(root(ROWS - 1, r))];
-        let tabulated = table.get(entry::<V>(block, l, r));
-        // The signed form of `reduce`, with 255 already in the factor.
-        let scaled = V::splat_pair(i32::from_le_bytes(factor)).mul_low(tabulated);
-        values[r] = scaled.mul_high_signed(V::splat(257));
+pub(super) fn row<V: Vector>(table: &Page, block: usize, l: usize) -> &[u8] {
+    table.registers::<V>(entry::<V>(block, l, 0), COLUMNS)
+}
+
+/// Values `l + 8 r` of the products, for the `r` of one parity.
+///
+/// A factor times a phase is the product's phase, so this is [`super::Words::residue`] but signed:
+/// each value comes less 1, in `-129..=128`.
+#[inline(always)]
+pub(super) fn values<V: Vector>(row: &[u8], factors: &Factors, l: usize, parity: usize) -> [V; 8] {
+    let mut x = [V::splat(0); 8];
+
+    unrolled!(j in [0 1 3 7 2 6 5 4] {
+        let r = 2 * j + parity;
+        let factor = factors.0[root(l, r)];
+        x[j] = V::splat_pair(i32::from_le_bytes(factor)).mul_low(V::load(&row[r * V::BYTES..]));
     });
-    values
+    unrolled!(j in [0 1 3 7 2 6 5 4] { x[j] = x[j].mul_high_signed(V::splat(257)) });
+    x
 }

@@ -48,19 +48,18 @@ impl<V: Vector> Marker<V> {
     }
 }
 
-/// Marks the spares and closes the gaps among them. The symbol 0 follows the last.
+/// Marks the spares and closes the gaps among them, last gap first. The symbol 0 fills the end.
 #[inline(always)]
 pub(super) fn compact_spares<V: Vector>(page: &mut Page) {
     let mut spares = [bytes::<V>(0xff); COLUMNS + 1];
-    for_16!(from_end => {
-        let i = COLUMNS - 1 - from_end;
+    unrolled!(i in [15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0] {
         let spare: V = page.get(ROWS * i + SPARES);
         spares[i] = as_symbol(spare);
         for j in i..COLUMNS {
             spares[j] = spares[j].replace(spare.zeros(), spares[j + 1]);
         }
     });
-    for_16!(i => { page.set(ROWS * i + SPARES, spares[i]) });
+    unrolled!(i in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] { page.set(ROWS * i + SPARES, spares[i]) });
 }
 
 /// The registers of the page for the 16 coefficients `first + step * n`.
@@ -78,16 +77,13 @@ const fn run(first: isize, step: isize) -> [usize; 16] {
 #[inline(always)]
 fn gather<const HALF: usize, V: Vector>(page: &Page, registers: [usize; 16]) -> [V; 8] {
     let mut x = [V::splat(0); 8];
-    for (n, x) in x.iter_mut().enumerate() {
-        *x = page.get::<V>(registers[2 * n]).interleave::<1>(page.get(registers[2 * n + 1]))[HALF];
-    }
-    let ([a0, a1], [a2, a3]) = (x[0].interleave::<2>(x[1]), x[2].interleave::<2>(x[3]));
-    let ([a4, a5], [a6, a7]) = (x[4].interleave::<2>(x[5]), x[6].interleave::<2>(x[7]));
-    let ([b0, b1], [b2, b3]) = (a0.interleave::<4>(a2), a1.interleave::<4>(a3));
-    let ([b4, b5], [b6, b7]) = (a4.interleave::<4>(a6), a5.interleave::<4>(a7));
-    let ([c0, c1], [c2, c3]) = (b0.interleave::<8>(b4), b1.interleave::<8>(b5));
-    let ([c4, c5], [c6, c7]) = (b2.interleave::<8>(b6), b3.interleave::<8>(b7));
-    [c0, c1, c2, c3, c4, c5, c6, c7]
+    unrolled!(n in [0 1 2 3 4 5 6 7] {
+        x[n] = page.get::<V>(registers[2 * n]).interleave::<1>(page.get(registers[2 * n + 1]))[HALF];
+    });
+    unrolled!(n in [0 2 4 6] { [x[n], x[n + 1]] = x[n].interleave::<2>(x[n + 1]) });
+    unrolled!(n in [0 1 4 5] { [x[n], x[n + 2]] = x[n].interleave_in_pairs(x[n + 2]) });
+    unrolled!(n in [0 2 1 3] { [x[n], x[n + 4]] = x[n].interleave::<8>(x[n + 4]) });
+    [x[0], x[2], x[4], x[6], x[1], x[3], x[5], x[7]]
 }
 
 /// Replaces holes by their spares, which are larger.
@@ -96,13 +92,14 @@ fn fill<V: Vector>(marked: V, spares: V) -> V {
     marked.max_unsigned(spares.look_up(marked))
 }
 
-/// Joins two marked symbols into a byte of output.
+/// Joins two marked symbols into a byte of output, still complemented.
 #[inline(always)]
 fn join<V: Vector>(low: V, high: V) -> V {
-    bytes::<V>(0x0f).and_not(low.shift_right(3)).or(bytes::<V>(0xf0).and_not(high + high))
+    let (low, high) = (low.shift_right(3), high + high);
+    high.xor(high.xor(low).and(bytes(0x0f)))
 }
 
-/// Writes the blocks of a round end to end, with four bits a symbol.
+/// Writes the complement of a round's blocks end to end, with four bits a symbol.
 #[inline(always)]
 pub(super) fn assemble<V: Vector>(marked: &Page, out: &mut Page) {
     assemble_half::<0, V>(marked, &mut out.0);

@@ -7,8 +7,10 @@
 //! c[i + 16 k] = sum over l of 2^(k (2l + 1)) * 41^(i (2l + 1)) * sum over r of 2^(i r) * v[l + 8 r]
 //! ```
 //!
-//! [`Words::fold`] and [`Words::reduce`] need positive input, so multiples of 257 are added along
-//! the way. They leave little room: the test `no_word_of_the_transform_leaves_its_range` checks them.
+//! [`Words::fold`] and [`Words::phase`] need positive input, so multiples of 257 are added along
+//! the way. They leave little room, and a test checks them by interval arithmetic.
+//!
+//! Steps are ordered so that other work lies between a multiplication and the use of its result.
 
 use super::lanes::{Weight, Words};
 use crate::spring::kernel::{COLUMNS, ROWS};
@@ -46,87 +48,74 @@ fn butterfly<V: Words>(a: V, b: V) -> (V, V) {
     (a + b, a - b)
 }
 
-/// The 4-point transform with root 16. It multiplies sizes by at most 34.
+/// The 8-point transform with root 4. The `lifts` of inputs 0 and 1 reach all that they feed.
 #[inline(always)]
-fn four_point<V: Words>(a: V, b: V, c: V, d: V) -> [V; 4] {
-    let ((sum_ac, diff_ac), (sum_bd, diff_bd)) = (butterfly(a, c), butterfly(b, d));
-    let (x0, x2) = butterfly(sum_ac, sum_bd);
-    let (x1, x3) = butterfly(diff_ac, diff_bd.times_16());
-    [x0, x1, x2, x3]
-}
-
-/// The 8-point transform with root 4, from those of its even and odd inputs. `odd` is positive.
-#[inline(always)]
-fn eight_point<V: Words>(even: [V; 4], odd: [V; 4]) -> [V; 8] {
-    let (x0, x4) = butterfly(even[0], odd[0]);
-    let (x1, x5) = butterfly(even[1], times::<4, V>(odd[1]));
-    let (x2, x6) = butterfly(even[2], times::<16, V>(odd[2]));
-    let (x3, x7) = butterfly(even[3], times::<64, V>(odd[3]));
-    [x0, x1, x2, x3, x4, x5, x6, x7]
+fn eight_point<V: Words>(mut x: [V; 8], lifts: [u16; 2]) -> [V; 8] {
+    unrolled!(j in [0 1] { x[j] = lift(x[j], lifts[j]) });
+    unrolled!(j in [3 2 1 0] { (x[j], x[j + 4]) = butterfly(x[j], x[j + 4]) });
+    unrolled!(j in [7 6] { x[j] = x[j].times_16() });
+    unrolled!(j in [1 5] { (x[j], x[j + 2]) = butterfly(x[j], x[j + 2]) });
+    (x[3], x[5], x[7]) = (times::<16, V>(x[3]), times::<4, V>(x[5]), times::<64, V>(x[7]));
+    unrolled!(j in [0 4] { (x[j], x[j + 2]) = butterfly(x[j], x[j + 2]) });
+    unrolled!(j in [0 2 4 6] { (x[j], x[j + 1]) = butterfly(x[j], x[j + 1]) });
+    [x[0], x[4], x[2], x[6], x[1], x[5], x[3], x[7]]
 }
 
 /// The inner sums for one `l` and every `i`, twisted.
 ///
-/// Takes `v[l + 8 r] - 1` at `r`, in `-129..=128`. Returns values in `-255..=255`.
+/// `v(parity)` gives `v[l + 8 r] - 1`, in `-129..=128`, for the even or the odd `r`. `out(i, sum)`
+/// gets a sum that adding `257 * 128` makes positive.
 #[inline(always)]
-pub(super) fn first_pass<V: Words>(l: usize, v: [V; COLUMNS]) -> [V; COLUMNS] {
-    // An amount added to a transform's first input reaches all its outputs.
-    let even = eight_point(
-        four_point(lift(v[0], 92), v[4], v[8], v[12]),
-        four_point(lift(v[2], 18), v[6], v[10], v[14]),
-    );
-    let odd = eight_point(
-        four_point(lift(v[1], 83), v[5], v[9], v[13]),
-        four_point(lift(v[3], 18), v[7], v[11], v[15]),
-    );
-    let mut x = v;
-    (x[0], x[8]) = butterfly(even[0], odd[0]);
-    (x[1], x[9]) = butterfly(even[1], times::<2, V>(odd[1]));
-    (x[2], x[10]) = butterfly(even[2], times::<4, V>(odd[2]));
-    (x[3], x[11]) = butterfly(even[3], times::<8, V>(odd[3]));
-    (x[4], x[12]) = butterfly(even[4], times::<16, V>(odd[4]));
-    (x[5], x[13]) = butterfly(even[5], times::<32, V>(odd[5]));
-    (x[6], x[14]) = butterfly(even[6], times::<64, V>(odd[6]));
-    // 128 is no weight, but `e +- 128 o = +-128 (o -+ 2 e)`, and the twist supplies the factor.
-    (x[15], x[7]) = butterfly(odd[7], times::<2, V>(even[7]));
-
-    // The 1 that each input lacks cancels in every sum but the first, which has no twist.
-    for_16!(i => {
-        let twisted = if i == 0 { x[i] + V::splat(16) } else { lift(x[i].fold(TWISTS[l][i]), 128) };
-        x[i] = times::<1, V>(twisted);
+pub(super) fn first_pass<V: Words>(
+    l: usize,
+    v: impl Fn(usize) -> [V; 8],
+    mut out: impl FnMut(usize, V),
+) {
+    let mut odd = eight_point(v(1), [83, 18]);
+    unrolled!(i in [4 2 6 1 5 3] { odd[i] = odd[i].fold(Weight::new(1 << i)) });
+    let mut even = eight_point(v(0), [92, 18]);
+    // 128 is no weight, but `e +- 128 o = +-128 (o -+ 2 e)`, and the twist has the factor.
+    (even[7], odd[7]) = (odd[7], times::<-2, V>(even[7]));
+    unrolled!(i in [0 4 2 6 1 5 3 7] {
+        let (low, high) = butterfly(even[i], odd[i]);
+        // The 1 that each input lacks cancels in every sum but the first, which has no twist.
+        out(i, if i == 0 { low - V::splat(128 * 257 - 16) } else { low.fold(TWISTS[l][i]) });
+        out(i + 8, high.fold(TWISTS[l][i + 8]));
     });
-    x
 }
 
 /// The outer sums for one `i` and every `k`.
 ///
 /// Takes the results of [`first_pass`] for each `l`. Returns each sum less 1, in `0..=256`.
 #[inline(always)]
-pub(super) fn second_pass<V: Words>(y: [V; ROWS]) -> [V; ROWS] {
-    let (s0, d0) = butterfly(lift(y[0], 42), y[4]);
-    let (s1, d1) = butterfly(lift(y[1], 34), y[5]);
-    let (s2, d2) = butterfly(y[2], y[6]);
+pub(super) fn second_pass<V: Words>(mut y: [V; ROWS]) -> [V; ROWS] {
+    unrolled!(l in [1 3 7 5 0 2 6 4] { y[l] = times::<1, V>(lift(y[l], 128)) });
     let (s3, d3) = butterfly(y[3], y[7]);
+    let (s1, d1) = butterfly(lift(y[1], 34), y[5]);
+    let d3 = d3.times_16();
+    let (s2, d2) = butterfly(y[2], y[6]);
+    let (s0, d0) = butterfly(lift(y[0], 42), y[4]);
+    let d2 = d2.times_16();
 
-    // Even `k`. Each sum owes a power of 2, which `reduce` supplies where the range allows.
-    let ((u0, t0), (u1, t1)) = (butterfly(s0, s2), butterfly(s1, s3));
+    // The sums `s` give the even `k`, and the differences `d` the odd.
+    let (q, n) = butterfly(d1, d3);
+    let q = times::<4, V>(q);
+    let (p, m) = butterfly(d0, d2);
+    let m = times::<4, V>(m);
+    let (u1, t1) = butterfly(s1, s3);
+    let (u0, t0) = butterfly(s0, s2);
+    let (t1_16, t0_16) = (times::<16, V>(t1), times::<16, V>(t0));
     let (x0, x4) = butterfly(u0, u1);
-    let (x2, x6) = (t0 + times::<16, V>(t1), t1 + times::<16, V>(t0));
+    let (x1, x5) = butterfly(p, q);
+    let x5 = times::<16, V>(x5);
+    let (x7, x3) = butterfly(lift(m, 78), n);
+    let x7 = times::<16, V>(x7);
 
-    // Odd `k`.
-    let ((p, m), (q, n)) = (butterfly(d0, d2.times_16()), butterfly(d1, d3.times_16()));
-    let (x1, x5) = butterfly(p, times::<4, V>(q));
-    let (x7, x3) = butterfly(lift(times::<4, V>(m), 78), n);
-    let (x5, x7) = (lift(times::<16, V>(x5), 34), lift(times::<16, V>(x7), 34));
-
-    [
-        x0.reduce(1),
-        x1.reduce(2),
-        x2.reduce(4),
-        x3.reduce(2),
-        x4.reduce(16),
-        x5.reduce(2),
-        x6.reduce(4),
-        x7.reduce(2),
-    ]
+    let mut x = [x0, x1, t0 + t1_16, x3, x4, x5, t1 + t0_16, x7];
+    // Each sum still owes a power of 2, which its range now has room for.
+    const OWED: [u16; ROWS] = [1, 2, 4, 2, 16, 2, 4, 2];
+    unrolled!(k in [0 4 1 3 2 6] { x[k] = x[k].phase(OWED[k]) });
+    unrolled!(k in [5 7] { x[k] = lift(x[k], 34).phase(OWED[k]) });
+    unrolled!(k in [0 4 1 3 2 6 5 7] { x[k] = x[k].residue() });
+    x
 }
