@@ -1,9 +1,12 @@
-//! Inversion by the method of Itoh and Tsujii.
+//! Inversion by the method of Itoh and Tsujii, in a subfield of half the size.
 //!
-//! The units form a group of order `2^(p-1) - 1`, so `1/a = (a^(2^(p-2) - 1))^2`. Write `a_n` for
-//! `a^(2^n - 1)`. Then `a_(m+n) = (a_m)^(2^n) a_n`, so each step of an addition chain for `p - 2`
-//! costs one product. The chain follows Euclid's algorithm on `p - 2` and a pivot, which takes
-//! up to a quarter fewer steps than following the bits of `p - 2`.
+//! `1/a = a' / (a a')`, where `a'` is `a(1/x)`. The norm `a a'` is a palindrome, and the palindromes
+//! of even weight form a field of `2^h` elements, `h = (p - 1) / 2`, whose products cost less than
+//! half as much. There `1/a = (a^(2^(h-1) - 1))^2`.
+//!
+//! Write `a_n` for `a^(2^n - 1)`. Then `a_(m+n) = (a_m)^(2^n) a_n`, so each step of an addition chain
+//! for `h - 1` costs one product. The chain follows Euclid's algorithm on `h - 1` and a pivot, which
+//! takes fewer steps than following the bits of `h - 1`.
 
 use super::{Ring, Words};
 
@@ -33,8 +36,14 @@ const fn chain_length(n: usize, k: usize) -> u32 {
 impl Ring {
     /// The inverse of an element of odd weight below `p`.
     pub(crate) fn invert(&mut self, a: &Words) -> Words {
-        let (power, _) = self.chain(a, self.modulus.p - 2, self.modulus.pivot);
-        self.frobenius(&power, 1)
+        let conjugate = self.conjugate(a);
+        let mut norm = self.mul(a, &conjugate);
+        // The complement has even weight, and is the same modulo `(x^p + 1) / (x + 1)`.
+        self.modulus.complement(&mut norm);
+        let (power, _) = self.chain(&norm, self.modulus.p / 2 - 1, self.modulus.pivot);
+        let mut inverse = self.frobenius(&power, 1);
+        self.modulus.complement(&mut inverse);
+        self.mul(&inverse, &conjugate)
     }
 
     /// Returns `a_n` and `a_k`, for `n >= k`.
@@ -64,6 +73,6 @@ impl Ring {
     /// Returns `a_(m+n)` from `a_m` and `a_n`.
     fn join(&mut self, a_m: &Words, a_n: &Words, n: usize) -> Words {
         let raised = self.frobenius(a_m, n);
-        self.mul(&raised, a_n)
+        self.mul_palindromes(&raised, a_n)
     }
 }

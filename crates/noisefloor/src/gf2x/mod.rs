@@ -7,6 +7,7 @@
 mod frobenius;
 mod invert;
 pub(crate) mod kernel;
+mod palindrome;
 mod ring;
 #[cfg(test)]
 mod tests;

@@ -14,12 +14,18 @@ pub(crate) struct Modulus {
 
 impl Modulus {
     pub(crate) const fn new(p: usize) -> Self {
-        Self { p, pivot: invert::best_pivot(p - 2) }
+        Self { p, pivot: invert::best_pivot(p / 2 - 1) }
     }
 
     /// The words of an element, padding included. Its bits from `p` up are zero.
     pub(crate) const fn words(self) -> usize {
         self.p.div_ceil(64).next_multiple_of(Words::ALIGN)
+    }
+
+    /// Adds the element whose `p` coefficients are all one.
+    pub(super) fn complement(self, element: &mut [u64]) {
+        element.iter_mut().for_each(|word| *word = !*word);
+        self.truncate(element);
     }
 
     /// Clears the bits of an element from `p` up.
@@ -36,7 +42,7 @@ pub(crate) struct Ring {
     pub(crate) cpu: Cpu,
     /// A result before its reduction.
     pub(super) wide: Words,
-    scratch: Words,
+    pub(super) scratch: Words,
 }
 
 impl Ring {

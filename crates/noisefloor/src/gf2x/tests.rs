@@ -4,7 +4,7 @@ use std::vec::Vec;
 use proptest::collection::vec as vec_of;
 use proptest::prelude::*;
 
-use super::kernel::{mul, mul_in_lanes, scatter, scratch_words};
+use super::kernel::{mul, scatter, scratch_words};
 use super::{Modulus, Ring, Words};
 use crate::cpu::Cpu;
 use crate::testing::seeded;
@@ -63,8 +63,6 @@ proptest! {
                 mul(cpu, &mut product, &a, &b, &mut scratch);
                 prop_assert_eq!(&product[..], &expected, "{} words on {:?}", words, cpu);
             }
-            prop_assert_eq!(&mul_in_lanes::<2>(&a, &b)[..], &expected);
-            prop_assert_eq!(&mul_in_lanes::<4>(&a, &b)[..], &expected);
         }
     }
 
@@ -76,6 +74,24 @@ proptest! {
             let expected = sum_of_powers(exponents(&wide).map(|i| i % modulus.p), a.len());
             for cpu in Cpu::all() {
                 prop_assert_eq!(&Ring::new(modulus, cpu).mul(&a, &b)[..], &expected);
+            }
+        }
+    }
+
+    #[test]
+    fn palindromes_multiply_as_other_elements_do(a in vec_of(word(), 136), b in vec_of(word(), 136)) {
+        for modulus in PRIMES.map(Modulus::new) {
+            for cpu in Cpu::all() {
+                let mut ring = Ring::new(modulus, cpu);
+                let [a, b] = [&a, &b].map(|words| {
+                    let mut sum = element(modulus, words);
+                    let negated = exponents(&sum).map(|i| (modulus.p - i) % modulus.p);
+                    let conjugate = sum_of_powers(negated, sum.len());
+                    assert_eq!(ring.conjugate(&sum)[..], conjugate);
+                    sum.add(&conjugate);
+                    sum
+                });
+                prop_assert_eq!(&ring.mul_palindromes(&a, &b)[..], &ring.mul(&a, &b)[..]);
             }
         }
     }

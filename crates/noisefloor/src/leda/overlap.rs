@@ -23,7 +23,7 @@ pub(super) fn second_threshold(params: &Params, ring: &Ring, blocks: &[Block]) -
         let mut column = Syndrome::new(ring, &l_i.polynomial);
         let mut row: Vec<_> = blocks[..=i].iter().map(|l_j| column.count(&l_j.exponents)).collect();
         // A column's overlap with itself does not count.
-        row[i].planes.iter_mut().for_each(|plane| plane[0] &= !1);
+        row[i].planes_mut().for_each(|plane| plane[0] &= !1);
         overlaps.push(row);
     }
     let (mut lo, mut hi) = (0, 0);
@@ -43,26 +43,26 @@ pub(super) fn second_threshold(params: &Params, ring: &Ring, blocks: &[Block]) -
 /// Nothing is sorted: a radix selection finds `g[k]` bit by bit, from the top.
 #[inline(always)]
 fn bounds(counts: &[&Counters], k: u32) -> (u32, u32) {
-    let words = counts[0].planes[0].len();
+    let words = plane(counts[0], 0).len();
     // The positions whose count matches `g[k]` in the bits so far, and those known to exceed it.
     let mut tied = Words::zeroed(counts.len() * words);
     let mut above = tied.clone();
     tied.fill(u64::MAX);
     // `wanted` of the tied ones are among the first `k`. The padding only adds counts of zero.
     let (mut g_k, mut wanted, mut ties, mut sum_above) = (0, k, 64 * tied.len() as u32, 0);
-    for b in (0..counts[0].planes.len()).rev() {
+    for b in (0..counts[0].planes().len()).rev() {
         let (mut tied_ones, mut above_ones) = (0, 0);
         for (j, counts) in counts.iter().enumerate() {
-            tied_ones += common_ones(&tied[j * words..], &counts.planes[b]);
-            above_ones += common_ones(&above[j * words..], &counts.planes[b]);
+            tied_ones += common_ones(&tied[j * words..], plane(counts, b));
+            above_ones += common_ones(&above[j * words..], plane(counts, b));
         }
         // If too few of the tied have this bit, `g[k]` lacks it and they all exceed it.
         let lacks = ct::below(tied_ones, wanted);
         for (j, counts) in counts.iter().enumerate() {
             let state = tied[j * words..].iter_mut().zip(&mut above[j * words..]);
-            for ((tied, above), plane) in state.zip(counts.planes[b].iter()) {
-                *above |= *tied & plane & lacks;
-                *tied &= plane ^ lacks;
+            for ((tied, above), bits) in state.zip(plane(counts, b)) {
+                *above |= *tied & bits & lacks;
+                *tied &= bits ^ lacks;
             }
         }
         let risen = ct::select(lacks, tied_ones, 0);
@@ -78,4 +78,9 @@ fn bounds(counts: &[&Counters], k: u32) -> (u32, u32) {
 #[inline(always)]
 fn common_ones(a: &[u64], b: &[u64]) -> u32 {
     a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>() as u32
+}
+
+#[inline(always)]
+fn plane(counts: &Counters, b: usize) -> &[u64] {
+    counts.planes().nth(b).expect("all counters have the same planes")
 }

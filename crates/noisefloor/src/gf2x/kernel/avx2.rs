@@ -1,42 +1,23 @@
-//! AVX2 vectors, and carry-less products in one lane (PCLMULQDQ) or two (VPCLMULQDQ).
+//! The AVX2 backend: four words, or two lanes, at a time.
 
 use core::arch::x86_64::*;
 
-use super::{Clmul, Simd};
+use super::x86::{Clmul128, Clmul256, Wide, intrinsics, proves};
+use super::{Lanes, Simd};
 use crate::cpu::Extensions;
-
-/// Defines trait methods whose bodies are intrinsics that touch only registers.
-macro_rules! intrinsics {
-    ($(fn $name:ident$(<const $flag:ident: bool>)?($this:ident $(, $arg:ident: $type:ty)*)
-        -> $output:ty $body:block)+) => {$(
-        #[inline(always)]
-        fn $name$(<const $flag: bool>)?($this $(, $arg: $type)*) -> $output {
-            // SAFETY: `self` proves that the CPU has these instructions, and they read no memory.
-            unsafe { $body }
-        }
-    )+};
-}
-
-/// Defines `run` for a type that proves `$features`.
-macro_rules! run_with {
-    ($features:literal) => {
-        #[inline(always)]
-        fn run<R>(self, body: impl FnOnce() -> R) -> R {
-            #[target_feature(enable = $features)]
-            #[inline(never)]
-            fn enabled<R>(body: impl FnOnce() -> R) -> R {
-                body()
-            }
-            // SAFETY: `self` proves that the CPU has these features.
-            unsafe { enabled(body) }
-        }
-    };
-}
-pub(super) use {intrinsics, run_with};
 
 /// Made only from [`crate::cpu::Cpu::Avx2`].
 #[derive(Clone, Copy)]
 pub(crate) struct Avx2(pub(super) Extensions);
+
+proves!(Avx2, "avx2,bmi1,bmi2,pclmulqdq,popcnt");
+proves!(Wide<Avx2, Clmul256>, "avx2,vpclmulqdq");
+
+impl Avx2 {
+    pub(super) fn with_vpclmulqdq(self) -> Option<Wide<Self, Clmul256>> {
+        self.0.vpclmulqdq().then_some(Wide(self, Clmul256))
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Distance {
@@ -50,8 +31,6 @@ pub(crate) struct Distance {
 impl Simd for Avx2 {
     type Vector = __m256i;
     type Distance = Distance;
-
-    run_with!("avx2,bmi1,bmi2,pclmulqdq,popcnt");
 
     intrinsics! {
         fn splat(self, word: u64) -> __m256i { _mm256_set1_epi64x(word as i64) }
@@ -89,68 +68,19 @@ impl Simd for Avx2 {
     }
 }
 
-/// PCLMULQDQ, compiled for `S`, which is [`Avx2`] or the AVX-512 backend.
-#[derive(Clone, Copy)]
-pub(super) struct OneLane<S>(pub(super) S);
-
-/// A backend that includes AVX2 and PCLMULQDQ.
-pub(super) trait HasAvx2: Simd {}
-
-impl HasAvx2 for Avx2 {}
-
-impl<S: HasAvx2> Clmul for OneLane<S> {
-    type Digit = __m128i;
-    type Span = __m256i;
+impl Lanes for Avx2 {
+    type Digit = __m256i;
+    type Clmul = Clmul128;
 
     #[inline(always)]
-    fn run<R>(self, body: impl FnOnce() -> R) -> R {
-        self.0.run(body)
+    fn clmul(self) -> Clmul128 {
+        Clmul128
     }
-
-    intrinsics! {
-        fn add(self, a: __m128i, b: __m128i) -> __m128i { _mm_xor_si128(a, b) }
-        fn add_spans(self, a: __m256i, b: __m256i) -> __m256i { _mm256_xor_si256(a, b) }
-        fn straddle(self, low: __m128i, high: __m128i) -> __m128i { _mm_alignr_epi8::<8>(high, low) }
-
-        fn mul<const HIGH: bool>(self, a: __m128i, b: __m128i) -> __m128i {
-            if HIGH { _mm_clmulepi64_si128::<0x11>(a, b) } else { _mm_clmulepi64_si128::<0>(a, b) }
-        }
-    }
-
-    fn transpose(self, _rows: &mut [__m128i]) {}
-}
-
-/// VPCLMULQDQ on 256 bits.
-#[derive(Clone, Copy)]
-pub(super) struct TwoLanes(());
-
-impl TwoLanes {
-    pub(super) fn new(simd: Avx2) -> Option<Self> {
-        simd.0.vpclmulqdq().then_some(Self(()))
-    }
-}
-
-impl Clmul for TwoLanes {
-    type Digit = __m256i;
-    type Span = __m256i;
-
-    run_with!("avx2,vpclmulqdq");
 
     intrinsics! {
         fn add(self, a: __m256i, b: __m256i) -> __m256i { _mm256_xor_si256(a, b) }
-        fn add_spans(self, a: __m256i, b: __m256i) -> __m256i { _mm256_xor_si256(a, b) }
 
-        fn straddle(self, low: __m256i, high: __m256i) -> __m256i {
-            _mm256_alignr_epi8::<8>(high, low)
-        }
-
-        fn mul<const HIGH: bool>(self, a: __m256i, b: __m256i) -> __m256i {
-            if HIGH {
-                _mm256_clmulepi64_epi128::<0x11>(a, b)
-            } else {
-                _mm256_clmulepi64_epi128::<0>(a, b)
-            }
-        }
+        fn fold(self, a: __m256i) -> __m256i { self.add(a, _mm256_unpackhi_epi64(a, a)) }
 
         fn transpose(self, rows: &mut [__m256i]) -> () {
             let (a, b) = (rows[0], rows[1]);

@@ -1,9 +1,9 @@
-//! AVX-512 vectors, and carry-less products in four lanes (VPCLMULQDQ).
+//! The AVX-512 backend: eight words, or four lanes, at a time.
 
 use core::arch::x86_64::*;
 
-use super::avx2::{HasAvx2, intrinsics, run_with};
-use super::{Clmul, Simd};
+use super::x86::{Clmul128, Clmul512, Wide, intrinsics, proves};
+use super::{Lanes, Simd};
 use crate::cpu::Extensions;
 
 /// The truth tables of the three inputs of `vpternlogq`. A formula over them gives its own.
@@ -15,7 +15,14 @@ const C: i32 = 0xaa;
 #[derive(Clone, Copy)]
 pub(crate) struct Avx512(pub(super) Extensions);
 
-impl HasAvx2 for Avx512 {}
+proves!(Avx512, "avx2,bmi1,bmi2,pclmulqdq,popcnt,avx512f,avx512bw,avx512dq,avx512vl");
+proves!(Wide<Avx512, Clmul512>, "avx512f,avx512bw,vpclmulqdq");
+
+impl Avx512 {
+    pub(super) fn with_vpclmulqdq(self) -> Option<Wide<Self, Clmul512>> {
+        self.0.vpclmulqdq().then_some(Wide(self, Clmul512))
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Distance {
@@ -30,8 +37,6 @@ pub(crate) struct Distance {
 impl Simd for Avx512 {
     type Vector = __m512i;
     type Distance = Distance;
-
-    run_with!("avx2,bmi1,bmi2,pclmulqdq,popcnt,avx512f,avx512bw,avx512dq,avx512vl");
 
     intrinsics! {
         fn splat(self, word: u64) -> __m512i { _mm512_set1_epi64(word as i64) }
@@ -76,37 +81,19 @@ impl Simd for Avx512 {
     }
 }
 
-/// VPCLMULQDQ on 512 bits.
-#[derive(Clone, Copy)]
-pub(super) struct FourLanes(());
-
-impl FourLanes {
-    pub(super) fn new(simd: Avx512) -> Option<Self> {
-        simd.0.vpclmulqdq().then_some(Self(()))
-    }
-}
-
-impl Clmul for FourLanes {
+impl Lanes for Avx512 {
     type Digit = __m512i;
-    type Span = __m512i;
+    type Clmul = Clmul128;
 
-    run_with!("avx512f,avx512bw,vpclmulqdq");
+    #[inline(always)]
+    fn clmul(self) -> Clmul128 {
+        Clmul128
+    }
 
     intrinsics! {
         fn add(self, a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
-        fn add_spans(self, a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
 
-        fn straddle(self, low: __m512i, high: __m512i) -> __m512i {
-            _mm512_alignr_epi8::<8>(high, low)
-        }
-
-        fn mul<const HIGH: bool>(self, a: __m512i, b: __m512i) -> __m512i {
-            if HIGH {
-                _mm512_clmulepi64_epi128::<0x11>(a, b)
-            } else {
-                _mm512_clmulepi64_epi128::<0>(a, b)
-            }
-        }
+        fn fold(self, a: __m512i) -> __m512i { self.add(a, _mm512_unpackhi_epi64(a, a)) }
 
         fn transpose(self, rows: &mut [__m512i]) -> () {
             // Two rounds of taking the even lanes of a pair, then the odd ones.

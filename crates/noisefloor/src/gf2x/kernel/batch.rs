@@ -2,119 +2,125 @@
 //!
 //! Three levels of Karatsuba cut each operand into 8 pieces and give 27 products. Product
 //! `9i + 3j + k` takes the low half, the sum or the high half at each level, as its index there is
-//! 0, 1 or 2. They are transposed so that each lane holds one, and multiplied `LANES` at a time.
+//! 0, 1 or 2. They are transposed so that each lane holds one, and multiplied a vector at a time.
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
-use super::{Clmul, karatsuba};
+use super::{Lanes, karatsuba};
 
 /// The 27 products, rounded up to whole batches of two or four.
 const SLOTS: usize = 28;
 
-pub(super) fn scratch_words<C: Clmul>(_: C, words: usize) -> usize {
-    let span = size_of::<C::Span>() / 8;
-    if C::LANES == 1 {
-        return span * karatsuba::scratch_spans(words / span);
-    }
-    let piece = (words / span).div_ceil(8);
-    span * (4 * SLOTS * piece + karatsuba::scratch_spans(piece * C::LANES))
+pub(super) fn scratch_words<L: Lanes>(_: L, words: usize) -> usize {
+    let digit = size_of::<L::Digit>() / 8;
+    let piece = (words / digit).div_ceil(8);
+    digit * ((2 * SLOTS + 2 * L::COUNT) * piece + karatsuba::scratch_digits(piece * L::COUNT))
 }
 
-/// `product = a * b`. With several lanes, a span must be one digit.
-pub(super) fn mul<C: Clmul>(c: C, product: &mut [u64], a: &[u64], b: &[u64], scratch: &mut [u64]) {
-    if C::LANES == 1 {
-        let (product, scratch) = (cast_slice_mut(product), cast_slice_mut(scratch));
-        return karatsuba::mul(c, product, cast_slice(a), cast_slice(b), scratch);
+/// `product = a * b`.
+pub(super) fn mul<L: Lanes>(l: L, product: &mut [u64], a: &[u64], b: &[u64], scratch: &mut [u64]) {
+    let (a, b): (&[L::Digit], &[L::Digit]) = (cast_slice(a), cast_slice(b));
+    let length = a.len().div_ceil(8) * L::COUNT;
+    let batches = SLOTS / L::COUNT;
+    // A batch is its two operands. Its product takes the place of the batch before it, which
+    // keeps the whole in the first cache for longer.
+    let (store, rest) = cast_slice_mut(scratch).split_at_mut((batches + 1) * 2 * length);
+    evaluate(l, &mut store[2 * length..], length, a);
+    evaluate(l, &mut store[3 * length..], length, b);
+    for batch in 0..27usize.div_ceil(L::COUNT) {
+        let (product, operands) = store[batch * 2 * length..].split_at_mut(2 * length);
+        karatsuba::mul(l, product, &operands[..length], &operands[length..2 * length], rest);
     }
-    let (a, b): (&[C::Digit], &[C::Digit]) = (cast_slice(a), cast_slice(b));
-    let piece = a.len().div_ceil(8);
-    let (a_batches, rest) = cast_slice_mut(scratch).split_at_mut(SLOTS * piece);
-    let (b_batches, rest) = rest.split_at_mut(SLOTS * piece);
-    let (products, rest) = rest.split_at_mut(2 * SLOTS * piece);
-    evaluate(c, a_batches, a);
-    evaluate(c, b_batches, b);
-    let length = piece * C::LANES;
-    let operands = a_batches.chunks_exact(length).zip(b_batches.chunks_exact(length));
-    for (product, (a, b)) in products.chunks_exact_mut(2 * length).zip(operands) {
-        let (product, rest) = (cast_slice_mut(product), cast_slice_mut(rest));
-        karatsuba::mul(c, product, cast_slice(a), cast_slice(b), rest);
-    }
-    interpolate(c, cast_slice_mut(product), products);
+    interpolate(l, cast_slice_mut(product), length, store);
 }
 
-/// The 27 pairs (index of a sum, distance to its two halves), level by level from the innermost.
-const SUMS: [(usize, usize); 27] = {
-    let mut sums = [(0, 0); 27];
-    let mut n = 0;
-    while n < 27 {
-        let (distance, rest) = (3usize.pow(n as u32 / 9), n % 9);
-        sums[n] = (rest / distance * 3 * distance + distance + rest % distance, distance);
-        n += 1;
-    }
-    sums
-};
+/// Repeats `$body` for each listed value of the constant `$index`. Arrays that are indexed by
+/// constants alone stay in registers.
+macro_rules! unroll {
+    ($index:ident in [$($value:literal)+] $body:block) => {$({
+        const $index: usize = $value;
+        $body
+    })+};
+}
 
-/// Where product `slot` belongs in the result, in pieces.
-const fn offset(slot: usize) -> usize {
-    4 * (slot / 9) + 2 * (slot / 3 % 3) + slot % 3
+/// Runs `$body` for the 27 sums, level by level from the innermost. Slot `$sum` is the sum of the
+/// halves that lie `$step` below it and above it.
+macro_rules! each_sum {
+    ($sum:ident, $step:ident, $body:block) => {
+        unroll!($step in [1] { unroll!($sum in [1 4 7 10 13 16 19 22 25] $body); });
+        unroll!($step in [3] { unroll!($sum in [3 4 5 12 13 14 21 22 23] $body); });
+        unroll!($step in [9] { unroll!($sum in [9 10 11 12 13 14 15 16 17] $body); });
+    };
+}
+
+/// Runs `$body` for each group of four slots, which is one, two or four batches.
+macro_rules! each_four {
+    ($first:ident, $body:block) => {
+        unroll!($first in [0 4 8 12 16 20 24] $body);
+    };
+}
+
+/// Where slot `slot` of a column lies once it is transposed, in batches `2 length` apart.
+#[inline(always)]
+fn place<L: Lanes>(slot: usize, length: usize) -> usize {
+    slot / L::COUNT * 2 * length + slot % L::COUNT
 }
 
 #[inline(always)]
-fn evaluate<C: Clmul>(c: C, batches: &mut [C::Digit], operand: &[C::Digit]) {
-    let piece = batches.len() / SLOTS;
-    c.run(
-        #[inline(always)]
-        move || {
-            for column in 0..piece {
-                let mut slots = [C::Digit::zeroed(); SLOTS];
-                for (i, slot) in [0, 2, 6, 8, 18, 20, 24, 26].into_iter().enumerate() {
-                    if let Some(&digit) = operand.get(i * piece + column) {
-                        slots[slot] = digit;
-                    }
-                }
-                for &(sum, distance) in &SUMS {
-                    slots[sum] = c.add(slots[sum - distance], slots[sum + distance]);
-                }
-                for batch in 0..SLOTS / C::LANES {
-                    let rows = &mut slots[batch * C::LANES..][..C::LANES];
-                    c.transpose(rows);
-                    batches[(batch * piece + column) * C::LANES..][..C::LANES]
-                        .copy_from_slice(rows);
-                }
-            }
-        },
+fn transpose<L: Lanes>(l: L, mut four: [L::Digit; 4]) -> [L::Digit; 4] {
+    for rows in four.chunks_exact_mut(L::COUNT) {
+        l.transpose(rows);
+    }
+    four
+}
+
+fn evaluate<L: Lanes>(l: L, batches: &mut [L::Digit], length: usize, operand: &[L::Digit]) {
+    let (piece, zero) = (length / L::COUNT, L::Digit::zeroed());
+    run!(
+        l,
+        for column in 0..piece {
+            let mut slots = [zero; SLOTS];
+            unroll!(I in [0 1 2 3 4 5 6 7] {
+                let slot = 18 * (I / 4) + 6 * (I / 2 % 2) + 2 * (I % 2);
+                slots[slot] = *operand.get(I * piece + column).unwrap_or(&zero);
+            });
+            each_sum!(SUM, STEP, { slots[SUM] = l.add(slots[SUM - STEP], slots[SUM + STEP]) });
+            let batches = &mut batches[column * L::COUNT..];
+            each_four!(FIRST, {
+                let four = transpose(l, slots.as_chunks().0[FIRST / 4]);
+                unroll!(I in [3 2 1 0] { batches[place::<L>(FIRST + I, length)] = four[I] });
+            });
+        }
     );
 }
 
-#[inline(always)]
-fn interpolate<C: Clmul>(c: C, result: &mut [C::Digit], products: &[C::Digit]) {
-    let piece = products.len() / (2 * SLOTS);
-    c.run(
-        #[inline(always)]
-        move || {
-            result.fill(C::Digit::zeroed());
-            for column in 0..2 * piece {
-                let mut slots = [C::Digit::zeroed(); SLOTS];
-                for batch in 0..SLOTS / C::LANES {
-                    let rows = &mut slots[batch * C::LANES..][..C::LANES];
-                    let start = (batch * 2 * piece + column) * C::LANES;
-                    rows.copy_from_slice(&products[start..][..C::LANES]);
-                    c.transpose(rows);
+fn interpolate<L: Lanes>(l: L, result: &mut [L::Digit], length: usize, products: &[L::Digit]) {
+    let (piece, zero) = (length / L::COUNT, L::Digit::zeroed());
+    run!(
+        l,
+        for column in 0..2 * piece {
+            let mut slots = [zero; SLOTS];
+            let products = &products[column * L::COUNT..];
+            each_four!(FIRST, {
+                let mut four = [zero; 4];
+                unroll!(I in [3 2 1 0] { four[I] = products[place::<L>(FIRST + I, length)] });
+                slots.as_chunks_mut().0[FIRST / 4] = transpose(l, four);
+            });
+            each_sum!(SUM, STEP, {
+                slots[SUM] = l.add(slots[SUM], l.add(slots[SUM - STEP], slots[SUM + STEP]));
+            });
+            // Product `9i + 3j + k` starts at piece `4i + 2j + k` of the result.
+            let mut pieces = [zero; 15];
+            unroll!(I in [0 1 2] { unroll!(J in [0 1 2] { unroll!(K in [0 1 2] {
+            const PIECE: usize = 4 * I + 2 * J + K;
+            pieces[PIECE] = l.add(pieces[PIECE], slots[9 * I + 3 * J + K]);
+        }); }); });
+            // The products' low halves come first. Their high halves overlap the next piece.
+            unroll!(I in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14] {
+                if let Some(sum) = result.get_mut(I * piece + column) {
+                    *sum = if column < piece || I == 14 { pieces[I] } else { l.add(*sum, pieces[I]) };
                 }
-                for &(sum, distance) in &SUMS {
-                    let halves = c.add(slots[sum - distance], slots[sum + distance]);
-                    slots[sum] = c.add(slots[sum], halves);
-                }
-                let mut pieces = [C::Digit::zeroed(); 15];
-                for (slot, &digit) in slots[..27].iter().enumerate() {
-                    pieces[offset(slot)] = c.add(pieces[offset(slot)], digit);
-                }
-                for (i, &digit) in pieces.iter().enumerate() {
-                    if let Some(sum) = result.get_mut(i * piece + column) {
-                        *sum = c.add(*sum, digit);
-                    }
-                }
-            }
-        },
+            });
+        }
     );
 }

@@ -1,114 +1,96 @@
-//! Products of up to eight digits, unrolled so that they stay in registers.
+//! Products of up to four digits, unrolled so that they stay in registers.
 //!
 //! With `y = x^128`, an operand is `E(y) + x^64 O(y)`: its even and its odd words. The three
 //! products `EE`, `OO` and `(E + O)(E + O)` each have whole digits as coefficients, so only the
 //! last step moves words within a lane.
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use zeroize::optimization_barrier;
 
-use super::Clmul;
+use super::{Clmul, Lanes};
 
-/// The most digits in an operand.
-pub(super) const DIGITS: usize = 8;
+type Digit<L> = <<L as Lanes>::Clmul as Clmul>::Digit;
 
-/// `product = a * b`, where `a` and `b` have `N` digits.
+/// `product = a * b` for operands of `N` digits, from the products of `K` sums of their digits.
 #[inline(always)]
-fn mul_exact<C: Clmul, const N: usize>(
-    c: C,
-    product: &mut [C::Digit],
-    a: &[C::Digit],
-    b: &[C::Digit],
+pub(super) fn mul<L: Lanes, const N: usize, const K: usize>(
+    l: L,
+    product: &mut [L::Digit],
+    a: &[L::Digit],
+    b: &[L::Digit],
 ) {
-    let (product, a, b) = (&mut product[..2 * N], &a[..N], &b[..N]);
-    let zero = C::Digit::zeroed();
-    let (mut a_sums, mut b_sums) = ([zero; N], [zero; N]);
+    let (a, b) = (&a[..N], &b[..N]);
+    let [mut a_folded, mut b_folded] = [[L::Digit::zeroed(); N]; 2];
     for i in 0..N {
-        a_sums[i] = c.add(a[i], c.straddle(a[i], a[i]));
-        b_sums[i] = c.add(b[i], c.straddle(b[i], b[i]));
+        (a_folded[i], b_folded[i]) = (l.fold(a[i]), l.fold(b[i]));
     }
-    let mixed = up_to_8::<C, false>(c, &a_sums, &b_sums);
-    let even = up_to_8::<C, false>(c, a, b);
-    let odd = up_to_8::<C, true>(c, a, b);
-    let (mut last_odd, mut last_middle) = (zero, zero);
-    for i in 0..2 * N {
-        let middle = c.add(c.add(even[i], odd[i]), mixed[i]);
-        product[i] = c.add(c.add(even[i], last_odd), c.straddle(last_middle, middle));
-        (last_odd, last_middle) = (odd[i], middle);
-    }
-}
+    let sums: [[_; K]; 4] =
+        [evaluate(l, a), evaluate(l, b), evaluate(l, &a_folded), evaluate(l, &b_folded)];
 
-/// `product = a * b`, where `a` and `b` have one length of at most [`DIGITS`].
-#[inline(always)]
-pub(super) fn mul<C: Clmul>(c: C, product: &mut [C::Digit], a: &[C::Digit], b: &[C::Digit]) {
-    macro_rules! by_length {
-        ($($n:literal)+) => {
-            match a.len() {
-                $($n => c.run(#[inline(always)] move || mul_exact::<C, $n>(c, product, a, b)),)+
-                _ => unreachable!("a leaf has 1 to 8 digits"),
-            }
-        };
-    }
-    by_length!(1 2 3 4 5 6 7 8);
-}
-
-/// Defines one level of Karatsuba over the next. Each multiplies one word of every lane, and
-/// returns the coefficients padded with zeros. Lengths are constants once it is inlined.
-macro_rules! level {
-    ($name:ident, $half:literal, $next:ident) => {
-        #[inline(always)]
-        fn $name<C: Clmul, const HIGH: bool>(
-            c: C,
-            a: &[C::Digit],
-            b: &[C::Digit],
-        ) -> [C::Digit; 4 * $half] {
-            let mut product = [C::Digit::zeroed(); 4 * $half];
-            let n = a.len();
-            if n <= $half {
-                product[..2 * $half].copy_from_slice(&$next::<C, HIGH>(c, a, b));
-                return product;
-            }
-            if n == 3 {
-                product[..5].copy_from_slice(&three::<C, HIGH>(c, a, b));
-                return product;
-            }
-            let h = n.div_ceil(2);
-            let (mut a_sum, mut b_sum) = ([a[0]; $half], [b[0]; $half]);
-            for i in 0..h {
-                a_sum[i] = if h + i < n { c.add(a[i], a[h + i]) } else { a[i] };
-                b_sum[i] = if h + i < n { c.add(b[i], b[h + i]) } else { b[i] };
-            }
-            let low = $next::<C, HIGH>(c, &a[..h], &b[..h]);
-            let high = $next::<C, HIGH>(c, &a[h..], &b[h..]);
-            let middle = $next::<C, HIGH>(c, &a_sum[..h], &b_sum[..h]);
-            for i in 0..h {
-                let shared = c.add(low[h + i], high[i]);
-                product[i] = low[i];
-                product[h + i] = c.add(c.add(shared, low[i]), middle[i]);
-                product[2 * h + i] = c.add(c.add(shared, high[h + i]), middle[h + i]);
-                product[3 * h + i] = high[h + i];
-            }
-            product
+    let sums: &[Digit<L>] = cast_slice(sums.as_flattened());
+    let product: &mut [Digit<L>] = cast_slice_mut(&mut product[..2 * N]);
+    let (c, zero, turns) = (l.clmul(), Digit::<L>::zeroed(), product.len() / (2 * N));
+    for turn in 0..turns {
+        if turns > 1 {
+            // Lanes are read from memory: extracting them would use the multiplier's port.
+            optimization_barrier(sums);
         }
-    };
+        let [mut even, mut odd, mut mixed] = [[zero; K]; 3];
+        for i in 0..K {
+            let (at, row) = (i * turns + turn, K * turns);
+            even[i] = c.mul_low_words(sums[at], sums[row + at]);
+            odd[i] = c.mul_high_words(sums[at], sums[row + at]);
+            mixed[i] = c.mul_low_words(sums[2 * row + at], sums[3 * row + at]);
+        }
+        let (even, odd, mixed) =
+            (interpolate(c, &even), interpolate(c, &odd), interpolate(c, &mixed));
+        let (mut last_odd, mut last_middle) = (zero, zero);
+        for i in 0..2 * N {
+            let middle = add3(c, even[i], odd[i], mixed[i]);
+            product[i * turns + turn] = add3(c, even[i], last_odd, c.straddle(last_middle, middle));
+            (last_odd, last_middle) = (odd[i], middle);
+        }
+    }
 }
 
-level!(up_to_8, 4, up_to_4);
-level!(up_to_4, 2, up_to_2);
-level!(up_to_2, 1, one);
-
+/// Karatsuba's sums: 1, 3, 6 or 9 for 1, 2, 3 or 4 digits.
 #[inline(always)]
-fn one<C: Clmul, const HIGH: bool>(c: C, a: &[C::Digit], b: &[C::Digit]) -> [C::Digit; 2] {
-    [c.mul::<HIGH>(a[0], b[0]), C::Digit::zeroed()]
+fn evaluate<L: Lanes, const K: usize>(l: L, digits: &[L::Digit]) -> [L::Digit; K] {
+    let mut sums = [digits[0]; K];
+    match *digits {
+        [_] => {}
+        [a, b] => sums.copy_from_slice(&[a, l.add(a, b), b]),
+        [a, b, c] => sums.copy_from_slice(&[a, b, c, l.add(a, b), l.add(a, c), l.add(b, c)]),
+        [a, b, c, d] => {
+            let (x, y) = (l.add(a, c), l.add(b, d));
+            sums.copy_from_slice(&[a, l.add(a, b), b, x, l.add(x, y), y, c, l.add(c, d), d]);
+        }
+        _ => unreachable!("a leaf has 1 to 4 digits"),
+    }
+    sums
 }
 
-/// Three digits take six products, where halving would take seven.
+/// The coefficients of a product, padded with zeros, from the products of [`evaluate`]'s sums.
 #[inline(always)]
-fn three<C: Clmul, const HIGH: bool>(c: C, a: &[C::Digit], b: &[C::Digit]) -> [C::Digit; 5] {
-    let (p0, p1, p2) =
-        (c.mul::<HIGH>(a[0], b[0]), c.mul::<HIGH>(a[1], b[1]), c.mul::<HIGH>(a[2], b[2]));
-    let p01 = c.mul::<HIGH>(c.add(a[0], a[1]), c.add(b[0], b[1]));
-    let p02 = c.mul::<HIGH>(c.add(a[0], a[2]), c.add(b[0], b[2]));
-    let p12 = c.mul::<HIGH>(c.add(a[1], a[2]), c.add(b[1], b[2]));
-    let low = c.add(p0, p1);
-    [p0, c.add(p01, low), c.add(c.add(p02, p2), low), c.add(c.add(p12, p1), p2), p2]
+fn interpolate<C: Clmul>(c: C, products: &[C::Digit]) -> [C::Digit; 8] {
+    let zero = C::Digit::zeroed();
+    match *products {
+        [p] => [p, zero, zero, zero, zero, zero, zero, zero],
+        [p0, p01, p1] => [p0, add3(c, p0, p01, p1), p1, zero, zero, zero, zero, zero],
+        [p0, p1, p2, p01, p02, p12] => {
+            let middle = c.add(add3(c, p0, p02, p2), p1);
+            [p0, add3(c, p0, p01, p1), middle, add3(c, p1, p12, p2), p2, zero, zero, zero]
+        }
+        [l0, l01, l2, m0, m01, m2, h0, h01, h2] => {
+            let (l1, h1, shared) = (add3(c, l0, l01, l2), add3(c, h0, h01, h2), c.add(l2, h0));
+            let center = add3(c, add3(c, m0, m01, m2), l1, h1);
+            [l0, l1, add3(c, shared, l0, m0), center, add3(c, shared, h2, m2), h1, h2, zero]
+        }
+        _ => unreachable!("a leaf has 1, 3, 6 or 9 products"),
+    }
+}
+
+#[inline(always)]
+fn add3<C: Clmul>(c: C, x: C::Digit, y: C::Digit, z: C::Digit) -> C::Digit {
+    c.add(c.add(x, y), z)
 }

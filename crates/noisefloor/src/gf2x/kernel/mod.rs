@@ -1,9 +1,19 @@
 //! The hot operations on binary polynomials, and their dispatch.
 //!
-//! A backend supplies two small sets of instructions, [`Simd`] and [`Clmul`]. The algorithms over
+//! A backend supplies small sets of instructions: [`Simd`], [`Lanes`] and [`Clmul`]. The algorithms over
 //! them are written once, in safe code. A value of a backend's type proves that the CPU has it.
 
 #![allow(unsafe_code)]
+
+/// Runs `$body` in a function of its own that has the instructions of `$backend` enabled.
+macro_rules! run {
+    ($backend:expr, $body:expr) => {
+        $backend.run(
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -14,22 +24,27 @@ mod karatsuba;
 mod leaf;
 mod portable;
 mod scatter;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use bytemuck::Pod;
 
 use crate::cpu::Cpu;
 pub(crate) use scatter::scatter;
 
+/// Proof that the CPU has some instructions.
+pub(crate) trait Proof: Copy {
+    /// Calls `body`, which must be `#[inline(always)]`, with those instructions enabled.
+    fn run<R>(self, body: impl FnOnce() -> R) -> R;
+}
+
 /// Vectors of 64-bit words. No method branches or forms an address.
-pub(crate) trait Simd: Copy {
+pub(crate) trait Simd: Proof {
     type Vector: Pod;
     /// A shift by a secret distance, prepared for [`Simd::shift`].
     type Distance: Copy;
     const WORDS: usize = size_of::<Self::Vector>() / 8;
     const BITS: usize = 64 * Self::WORDS;
-
-    /// Calls `body`, which must be `#[inline(always)]`, with this backend's instructions enabled.
-    fn run<R>(self, body: impl FnOnce() -> R) -> R;
 
     fn splat(self, word: u64) -> Self::Vector;
     fn and(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
@@ -59,27 +74,33 @@ pub(crate) trait Simd: Copy {
     }
 }
 
+/// Vectors of 128-bit lanes, in each of which a product of its own is under way.
+trait Lanes: Proof {
+    type Digit: Pod;
+    /// The multiplier. If it has fewer lanes, it takes these in turns.
+    type Clmul: Clmul;
+    const COUNT: usize = size_of::<Self::Digit>() / 16;
+
+    fn clmul(self) -> Self::Clmul;
+    fn add(self, a: Self::Digit, b: Self::Digit) -> Self::Digit;
+
+    /// The sum of each lane's two words, in its low word. The high word is unspecified.
+    fn fold(self, a: Self::Digit) -> Self::Digit;
+
+    /// Transposes `COUNT` digits, as a square matrix of lanes.
+    fn transpose(self, rows: &mut [Self::Digit]);
+}
+
 /// Carry-less products, in each 128-bit lane of a digit on its own.
 trait Clmul: Copy {
     type Digit: Pod;
-    /// The unit in which long operands are added: one digit or several.
-    type Span: Pod;
-    const LANES: usize = size_of::<Self::Digit>() / 16;
-
-    /// Calls `body`, which must be `#[inline(always)]`, with this backend's instructions enabled.
-    fn run<R>(self, body: impl FnOnce() -> R) -> R;
 
     fn add(self, a: Self::Digit, b: Self::Digit) -> Self::Digit;
-    fn add_spans(self, a: Self::Span, b: Self::Span) -> Self::Span;
-
-    /// The product of the lanes' high words if `HIGH`, and else of their low words.
-    fn mul<const HIGH: bool>(self, a: Self::Digit, b: Self::Digit) -> Self::Digit;
+    fn mul_low_words(self, a: Self::Digit, b: Self::Digit) -> Self::Digit;
+    fn mul_high_words(self, a: Self::Digit, b: Self::Digit) -> Self::Digit;
 
     /// The high word of `low`, then the low word of `high`.
     fn straddle(self, low: Self::Digit, high: Self::Digit) -> Self::Digit;
-
-    /// Transposes `LANES` digits, as a square matrix of lanes.
-    fn transpose(self, rows: &mut [Self::Digit]);
 }
 
 /// The [`Simd`] of each backend.
@@ -115,42 +136,35 @@ macro_rules! dispatch {
     (@arms $cpu:expr, $simd:ident, $body:expr, $($(#[$cfg:meta])? $backend:ident),+) => {
         match $crate::gf2x::kernel::Vectors::of($cpu) {
             $($(#[$cfg])? $crate::gf2x::kernel::Vectors::$backend($simd) => {
-                $crate::gf2x::kernel::Simd::run($simd, #[inline(always)] || $body)
+                $crate::gf2x::kernel::Proof::run($simd, #[inline(always)] || $body)
             })+
         }
     };
 }
 pub(crate) use dispatch;
 
-/// Evaluates `$body` with `$clmul` bound to the widest [`Clmul`] that `$cpu` has.
-macro_rules! with_clmul {
-    ($cpu:expr, |$clmul:ident| $body:expr) => {
+/// Evaluates `$body` with `$lanes` bound to the [`Lanes`] that multiply fastest on `$cpu`.
+macro_rules! with_lanes {
+    ($cpu:expr, |$lanes:ident| $body:expr) => {
         match Vectors::of($cpu) {
-            Vectors::Portable(_) => {
-                let $clmul = portable::Integers::<1>;
-                $body
-            }
+            Vectors::Portable($lanes) => $body,
             #[cfg(target_arch = "x86_64")]
-            Vectors::Avx2(simd) => with_clmul!(@x86 simd, avx2::TwoLanes::new(simd), $clmul, $body),
+            Vectors::Avx2($lanes) => match $lanes.with_vpclmulqdq() {
+                Some($lanes) => $body,
+                None => $body,
+            },
             #[cfg(target_arch = "x86_64")]
-            Vectors::Avx512(simd) => {
-                with_clmul!(@x86 simd, avx512::FourLanes::new(simd), $clmul, $body)
-            }
-        }
-    };
-    (@x86 $simd:ident, $wide:expr, $clmul:ident, $body:expr) => {
-        if let Some($clmul) = $wide {
-            $body
-        } else {
-            let $clmul = avx2::OneLane($simd);
-            $body
+            Vectors::Avx512($lanes) => match $lanes.with_vpclmulqdq() {
+                Some($lanes) => $body,
+                None => $body,
+            },
         }
     };
 }
 
 /// The scratch that [`mul`] needs for operands of `words` words.
 pub(super) fn scratch_words(cpu: Cpu, words: usize) -> usize {
-    with_clmul!(cpu, |clmul| batch::scratch_words(clmul, words))
+    with_lanes!(cpu, |lanes| batch::scratch_words(lanes, words))
 }
 
 /// `product = a * b` in GF(2)\[x\].
@@ -159,16 +173,5 @@ pub(super) fn scratch_words(cpu: Cpu, words: usize) -> usize {
 /// the product twice that.
 pub(super) fn mul(cpu: Cpu, product: &mut [u64], a: &[u64], b: &[u64], scratch: &mut [u64]) {
     assert!(a.len() == b.len() && product.len() == 2 * a.len());
-    with_clmul!(cpu, |clmul| batch::mul(clmul, product, a, b, scratch));
-}
-
-/// [`mul`] as a backend with `LANES` lanes does it, for CPUs that have no such backend.
-#[cfg(test)]
-pub(super) fn mul_in_lanes<const LANES: usize>(a: &[u64], b: &[u64]) -> super::Words {
-    let clmul = portable::Integers::<LANES>;
-    let mut product = super::Words::zeroed(2 * a.len());
-    let mut scratch = super::Words::zeroed(batch::scratch_words(clmul, a.len()));
-    scratch.fill(u64::MAX);
-    batch::mul(clmul, &mut product, a, b, &mut scratch);
-    product
+    with_lanes!(cpu, |lanes| batch::mul(lanes, product, a, b, scratch));
 }

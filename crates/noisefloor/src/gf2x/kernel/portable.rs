@@ -1,21 +1,21 @@
 //! The backend for every CPU: one word at a time, with integer multiplication.
 
-use core::array::from_fn;
-
-use super::{Clmul, Simd};
+use super::{Clmul, Lanes, Proof, Simd};
 use crate::ct;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
 
-impl Simd for Portable {
-    type Vector = u64;
-    type Distance = u32;
-
-    #[inline(always)]
+impl Proof for Portable {
+    #[inline(never)]
     fn run<R>(self, body: impl FnOnce() -> R) -> R {
         body()
     }
+}
+
+impl Simd for Portable {
+    type Vector = u64;
+    type Distance = u32;
 
     #[inline(always)]
     fn splat(self, word: u64) -> u64 {
@@ -53,43 +53,51 @@ impl Simd for Portable {
     }
 }
 
-/// Carry-less products from integer ones. Only tests use more than one lane.
-#[derive(Clone, Copy)]
-pub(super) struct Integers<const LANES: usize>;
+impl Clmul for Portable {
+    type Digit = [u64; 2];
 
-impl<const LANES: usize> Clmul for Integers<LANES> {
-    type Digit = [[u64; 2]; LANES];
-    type Span = Self::Digit;
-
-    #[inline(never)]
-    fn run<R>(self, body: impl FnOnce() -> R) -> R {
-        body()
+    #[inline(always)]
+    fn add(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
+        [a[0] ^ b[0], a[1] ^ b[1]]
     }
 
     #[inline(always)]
-    fn add(self, a: Self::Digit, b: Self::Digit) -> Self::Digit {
-        from_fn(|lane| [a[lane][0] ^ b[lane][0], a[lane][1] ^ b[lane][1]])
+    fn straddle(self, low: [u64; 2], high: [u64; 2]) -> [u64; 2] {
+        [low[1], high[0]]
     }
 
     #[inline(always)]
-    fn add_spans(self, a: Self::Span, b: Self::Span) -> Self::Span {
-        self.add(a, b)
+    fn mul_low_words(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
+        mul_words(a[0], b[0])
     }
 
     #[inline(always)]
-    fn mul<const HIGH: bool>(self, a: Self::Digit, b: Self::Digit) -> Self::Digit {
-        from_fn(|lane| mul_words(a[lane][usize::from(HIGH)], b[lane][usize::from(HIGH)]))
+    fn mul_high_words(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
+        mul_words(a[1], b[1])
+    }
+}
+
+impl Lanes for Portable {
+    type Digit = [u64; 2];
+    type Clmul = Self;
+
+    #[inline(always)]
+    fn clmul(self) -> Self {
+        self
     }
 
     #[inline(always)]
-    fn straddle(self, low: Self::Digit, high: Self::Digit) -> Self::Digit {
-        from_fn(|lane| [low[lane][1], high[lane][0]])
+    fn add(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
+        Clmul::add(self, a, b)
     }
 
-    fn transpose(self, rows: &mut [Self::Digit]) {
-        let columns: [Self::Digit; LANES] = from_fn(|i| from_fn(|j| rows[j][i]));
-        rows.copy_from_slice(&columns);
+    #[inline(always)]
+    fn fold(self, a: [u64; 2]) -> [u64; 2] {
+        [a[0] ^ a[1], 0]
     }
+
+    #[inline(always)]
+    fn transpose(self, _rows: &mut [[u64; 2]]) {}
 }
 
 /// The carry-less product of two words.

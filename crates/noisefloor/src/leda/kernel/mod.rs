@@ -2,6 +2,8 @@
 //!
 //! It is written once over the vectors of [`crate::gf2x::kernel`].
 
+#![allow(unsafe_code)]
+
 mod count;
 mod rotate;
 #[cfg(test)]

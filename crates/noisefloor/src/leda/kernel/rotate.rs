@@ -1,62 +1,116 @@
 //! Reading a string from a secret offset, as a barrel shifter does.
 //!
-//! Each pass reads the whole string and settles one or two bits of the offset, from the highest.
-//! The masks are vectors of data, since a masked load could skip memory.
+//! Each pass reads the whole string and settles some bits of the offset, from the highest. The
+//! masks are vectors of data, since a masked load could skip memory.
 
 use crate::ct;
 use crate::gf2x::kernel::Simd;
 
-/// The vectors that `source` and `scratch` must have, for an output of `n` vectors.
+/// Vectors are moved four at a time.
+pub(super) type Row<S> = [<S as Simd>::Vector; 4];
+
+/// The rows that `source` and `scratch` must have, for an output of `n` rows.
 pub(super) fn reach(n: usize) -> usize {
-    n.next_multiple_of(4) + range(n)
+    n + n.next_power_of_two().max(2)
 }
 
-/// The offsets, in vectors, that the passes cover.
-fn range(n: usize) -> usize {
-    n.next_power_of_two().max(8)
-}
-
-/// Gives `emit` the `n` vectors of `source` that start at bit `offset`, which lies in the first `n`.
+/// Leaves in `scratch` the `n + 1` rows of `source` from the row that holds bit `offset`, which
+/// is one of the first `n`.
 #[inline(always)]
-pub(super) fn rotate<S: Simd>(
+pub(super) fn skip_rows<S: Simd>(
     s: S,
     n: usize,
-    source: &[S::Vector],
+    source: &[Row<S>],
     offset: u32,
-    scratch: &mut [S::Vector],
-    mut emit: impl FnMut(usize, S::Vector),
+    scratch: &mut [Row<S>],
 ) {
-    let steps = offset >> S::BITS.ilog2();
-    let mut level = range(n).ilog2();
-    // An odd level goes first and alone. After it, `stride` bounds the offset that is left.
+    let steps = offset >> (4 * S::BITS).ilog2();
+    let mut level = (reach(n) - n).ilog2();
+    // After a pass, `2^level` bounds the offset that is left, and so the rows that matter.
     if level % 2 == 1 {
         level -= 1;
         let (stride, mask) = (1 << level, mask(s, steps, level));
         let pairs = source.iter().zip(&source[stride..]);
-        for (out, (&near, &far)) in scratch[..n + stride].iter_mut().zip(pairs) {
-            *out = s.select(mask, near, far);
+        for (out, (near, far)) in scratch[..n + stride].iter_mut().zip(pairs) {
+            *out = select(s, mask, near, far);
         }
     } else {
         level -= 2;
-        let masks = [mask(s, steps, level), mask(s, steps, level + 1)];
-        one_of_four(s, n, 1 << level, masks, Some(source), scratch);
+        assert!(source.len() >= n + (4 << level) && scratch.len() >= n + (4 << level));
+        // SAFETY: both have the rows that the pass needs, as just checked.
+        unsafe { one_of_four(s, n, level, steps, source.as_ptr(), scratch.as_mut_ptr()) };
     }
-    while level > 2 {
+    while level > 0 {
         level -= 2;
-        let masks = [mask(s, steps, level), mask(s, steps, level + 1)];
-        one_of_four(s, n, 1 << level, masks, None, scratch);
+        let rows = scratch[..n + (4 << level)].as_mut_ptr();
+        // SAFETY: the slice has the rows that the pass needs.
+        unsafe { one_of_four(s, n, level, steps, rows, rows) };
+    }
+}
+
+/// Moves the rows down by bits `level` and `level + 1` of `steps`.
+///
+/// Walking in strides of `2^level` lets each choice under the high bit serve two outputs. The
+/// walks are short, and checking their indices would take as long as the work.
+///
+/// # Safety
+///
+/// `from` and `to`, which may be equal, each point to `n + 4 * 2^level` rows.
+#[inline(always)]
+unsafe fn one_of_four<S: Simd>(
+    s: S,
+    n: usize,
+    level: u32,
+    steps: u32,
+    from: *const Row<S>,
+    to: *mut Row<S>,
+) {
+    let (stride, low, high) = (1 << level, mask(s, steps, level), mask(s, steps, level + 1));
+    for mut i in 0..stride {
+        // SAFETY: `i < n + stride` at every access, and none is over three strides past `i`.
+        unsafe {
+            let mut near = select(s, high, &*from.add(i), &*from.add(i + 2 * stride));
+            while i < n + stride {
+                let far = select(s, high, &*from.add(i + stride), &*from.add(i + 3 * stride));
+                *to.add(i) = select(s, low, &near, &far);
+                near = far;
+                i += stride;
+            }
+        }
+    }
+}
+
+/// The last pass, which settles an offset within a row and yields one row at a time.
+pub(super) struct WithinRow<S: Simd> {
+    masks: [S::Vector; 2],
+    distance: S::Distance,
+    /// The last choices under each mask, which the next vector needs too.
+    near: S::Vector,
+    low: S::Vector,
+}
+
+impl<S: Simd> WithinRow<S> {
+    #[inline(always)]
+    pub(super) fn new(s: S, offset: u32, first: &Row<S>) -> Self {
+        let steps = offset >> S::BITS.ilog2();
+        let (one, two) = (mask(s, steps, 0), mask(s, steps, 1));
+        let near = s.select(two, first[1], first[3]);
+        let low = s.select(one, s.select(two, first[0], first[2]), near);
+        Self { masks: [one, two], distance: s.distance(offset & (S::BITS as u32 - 1)), near, low }
     }
 
-    let (one, two) = (mask(s, steps, 0), mask(s, steps, 1));
-    let distance = s.distance(offset & (S::BITS as u32 - 1));
-    let scratch = &scratch[..n + 4];
-    let mut near = s.select(two, scratch[1], scratch[3]);
-    let mut low = s.select(one, s.select(two, scratch[0], scratch[2]), near);
-    for i in 0..n {
-        let far = s.select(two, scratch[i + 2], scratch[i + 4]);
-        let high = s.select(one, near, far);
-        emit(i, s.shift(low, high, distance));
-        (near, low) = (far, high);
+    /// The output row that starts in `row`. Rows must come in order.
+    #[inline(always)]
+    pub(super) fn shift(&mut self, s: S, row: &Row<S>, next: &Row<S>) -> Row<S> {
+        let ([one, two], ahead) = (self.masks, [row[2], row[3], next[0], next[1]]);
+        let mut out = *row;
+        for k in 0..4 {
+            let far = s.select(two, ahead[k], next[k]);
+            let high = s.select(one, self.near, far);
+            out[k] = s.shift(self.low, high, self.distance);
+            (self.near, self.low) = (far, high);
+        }
+        out
     }
 }
 
@@ -65,35 +119,11 @@ fn mask<S: Simd>(s: S, steps: u32, level: u32) -> S::Vector {
     s.splat(ct::mask(u64::from((steps >> level) & 1)))
 }
 
-/// Moves `source`, or else `out` itself, down by 0 to 3 strides.
-///
-/// Walking in steps of `stride` lets each choice under the high mask serve two outputs.
 #[inline(always)]
-fn one_of_four<S: Simd>(
-    s: S,
-    n: usize,
-    stride: usize,
-    [low, high]: [S::Vector; 2],
-    source: Option<&[S::Vector]>,
-    out: &mut [S::Vector],
-) {
-    for start in (0..stride).step_by(4) {
-        let mut near = [out[0]; 4];
-        for (k, near) in near.iter_mut().enumerate() {
-            let input = source.unwrap_or(out);
-            *near = s.select(high, input[start + k], input[start + k + 2 * stride]);
-        }
-        let mut i = start;
-        while i < n + stride {
-            let input = &source.unwrap_or(out)[i + stride..][..2 * stride + 4];
-            let mut chosen = near;
-            for k in 0..4 {
-                let far = s.select(high, input[k], input[2 * stride + k]);
-                chosen[k] = s.select(low, near[k], far);
-                near[k] = far;
-            }
-            out[i..i + 4].copy_from_slice(&chosen);
-            i += stride;
-        }
+fn select<S: Simd>(s: S, mask: S::Vector, zero: &Row<S>, one: &Row<S>) -> Row<S> {
+    let mut out = *zero;
+    for k in 0..4 {
+        out[k] = s.select(mask, zero[k], one[k]);
     }
+    out
 }

@@ -37,7 +37,7 @@ proptest! {
             let counters = Syndrome::new(&Ring::new(modulus, cpu), &s).count(&exponents);
             let flips = counters.at_least(threshold);
             for (i, &expected) in expected.iter().enumerate() {
-                let counter = counters.planes.iter().rev().fold(0, |sum, plane| 2 * sum + bit(plane, i));
+                let counter = counters.planes().rev().fold(0, |sum, plane| 2 * sum + bit(plane, i));
                 prop_assert_eq!(counter, expected, "position {} on {:?}", i, cpu);
                 prop_assert_eq!(bit(&flips, i) == 1, expected >= threshold);
             }

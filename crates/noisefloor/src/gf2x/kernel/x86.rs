@@ -1,0 +1,101 @@
+//! What the AVX2 and AVX-512 backends share.
+
+use core::arch::x86_64::*;
+
+use super::{Clmul, Lanes, Proof};
+
+/// Defines trait methods whose bodies are intrinsics that touch only registers.
+macro_rules! intrinsics {
+    ($(fn $name:ident($this:ident $(, $arg:ident: $type:ty)*) -> $output:ty $body:block)+) => {$(
+        #[inline(always)]
+        fn $name($this $(, $arg: $type)*) -> $output {
+            // SAFETY: `self` proves that the CPU has these instructions, and they read no memory.
+            unsafe { $body }
+        }
+    )+};
+}
+
+/// Declares that a value of `$type` exists only on a CPU with `$features`.
+macro_rules! proves {
+    ($type:ty, $features:literal) => {
+        impl super::Proof for $type {
+            #[inline(always)]
+            fn run<R>(self, body: impl FnOnce() -> R) -> R {
+                #[target_feature(enable = $features)]
+                #[inline(never)]
+                fn enabled<R>(body: impl FnOnce() -> R) -> R {
+                    body()
+                }
+                // SAFETY: `self` proves that the CPU has these features.
+                unsafe { enabled(body) }
+            }
+        }
+    };
+}
+
+pub(super) use {intrinsics, proves};
+
+/// Defines a multiplier by its vector and its three intrinsics.
+macro_rules! clmul {
+    ($(#[$doc:meta])* $name:ident, $vector:ty, $xor:ident, $clmul:ident, $alignr:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub(super) struct $name;
+
+        impl Clmul for $name {
+            type Digit = $vector;
+
+            intrinsics! {
+                fn add(self, a: $vector, b: $vector) -> $vector { $xor(a, b) }
+                fn mul_low_words(self, a: $vector, b: $vector) -> $vector { $clmul::<0x00>(a, b) }
+                fn mul_high_words(self, a: $vector, b: $vector) -> $vector { $clmul::<0x11>(a, b) }
+                fn straddle(self, low: $vector, high: $vector) -> $vector { $alignr::<8>(high, low) }
+            }
+        }
+    };
+}
+
+clmul! {
+    /// Made only where the CPU has SSSE3 and PCLMULQDQ.
+    Clmul128, __m128i, _mm_xor_si128, _mm_clmulepi64_si128, _mm_alignr_epi8
+}
+clmul! {
+    /// Made only where the CPU has AVX2 and VPCLMULQDQ.
+    Clmul256, __m256i, _mm256_xor_si256, _mm256_clmulepi64_epi128, _mm256_alignr_epi8
+}
+clmul! {
+    /// Made only where the CPU has AVX-512 BW and VPCLMULQDQ.
+    Clmul512, __m512i, _mm512_xor_si512, _mm512_clmulepi64_epi128, _mm512_alignr_epi8
+}
+
+/// The lanes of `L` with the multiplier `C`, which takes them all at once.
+#[derive(Clone, Copy)]
+pub(super) struct Wide<L, C>(pub(super) L, pub(super) C);
+
+impl<L: Lanes, C: Clmul> Lanes for Wide<L, C>
+where
+    Self: Proof,
+{
+    type Digit = L::Digit;
+    type Clmul = C;
+
+    #[inline(always)]
+    fn clmul(self) -> C {
+        self.1
+    }
+
+    #[inline(always)]
+    fn add(self, a: L::Digit, b: L::Digit) -> L::Digit {
+        self.0.add(a, b)
+    }
+
+    #[inline(always)]
+    fn fold(self, a: L::Digit) -> L::Digit {
+        self.0.fold(a)
+    }
+
+    #[inline(always)]
+    fn transpose(self, rows: &mut [L::Digit]) {
+        self.0.transpose(rows);
+    }
+}
