@@ -14,7 +14,6 @@ use crate::cpu::Cpu;
 use crate::ct;
 use crate::derive::Xof;
 
-#[derive(Clone)]
 pub(crate) struct Keystream {
     cpu: Cpu,
     params: &'static Params,
@@ -22,7 +21,6 @@ pub(crate) struct Keystream {
     state: Box<State>,
 }
 
-#[derive(Clone)]
 struct State {
     /// `a, s_0, s_1, ...`. The first `known` are set.
     units: [Unit; FULL_KEY / N],
@@ -104,6 +102,18 @@ impl Keystream {
     }
 }
 
+impl Clone for Keystream {
+    /// Copies only the known units, and not through the stack. The clone refills its own buffer.
+    fn clone(&self) -> Self {
+        let (mut state, known) = (State::new(), self.state.known);
+        state.units[..known].copy_from_slice(&self.state.units[..known]);
+        state.seed.clone_from(&self.state.seed);
+        state.products.copy_from_slice(&self.state.products);
+        (state.known, state.group) = (known, self.state.group);
+        Self { cpu: self.cpu, params: self.params, generator: self.generator.clone(), state }
+    }
+}
+
 /// The block that holds byte `offset`. Constant divisors need no division instruction.
 fn block_of(offset: u64, b: usize) -> u64 {
     if b == 3 { offset / 42 } else { (offset / 14) >> b.trailing_zeros() }
@@ -166,7 +176,7 @@ impl State {
 
 impl Drop for State {
     fn drop(&mut self) {
-        ct::wipe(self.units.as_flattened_mut());
+        ct::wipe(self.units[..self.known].as_flattened_mut());
         ct::wipe(self.products.as_flattened_mut());
         ct::wipe(&mut self.buffer);
     }

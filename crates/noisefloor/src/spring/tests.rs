@@ -128,11 +128,13 @@ proptest! {
             let whole = read(&mut stream(cpu, set), start, pieces.iter().sum());
             let (mut split, mut joined) = (stream(cpu, set), Vec::new());
             split.seek(start);
-            for &len in &pieces {
+            for (n, &len) in pieces.iter().enumerate() {
                 let mut piece = vec![0xa5; len];
                 split.apply_keystream_b2b(&vec![0; len], &mut piece);
                 joined.extend(piece);
-                split = split.clone();
+                if n % 3 == 2 {
+                    split = split.clone();
+                }
             }
             prop_assert!(joined == whole, "{cpu:?}");
             prop_assert_eq!(split.current_pos::<u64>(), start + whole.len() as u64);

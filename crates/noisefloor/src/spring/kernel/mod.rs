@@ -15,8 +15,6 @@ mod tests;
 #[cfg(target_arch = "x86_64")]
 mod vector;
 
-use alloc::boxed::Box;
-
 use super::ring::Unit;
 use crate::cpu::Cpu;
 
@@ -48,7 +46,7 @@ pub(super) struct Generator(Kernel);
 /// A variant is made only from the [`Cpu`] of its name, so it carries the same proof.
 #[derive(Clone)]
 enum Kernel {
-    Portable(Box<portable::Table>),
+    Portable(portable::Table),
     #[cfg(target_arch = "x86_64")]
     Avx2(vector::Memory),
     #[cfg(target_arch = "x86_64")]

@@ -1,8 +1,10 @@
 //! The reference kernel: one block at a time, in loops that compilers vectorise.
 //!
-//! Nothing here can overflow unnoticed, as debug builds check the plain `+` and `-`.
+//! Nothing here can overflow unnoticed, as debug builds check the plain `+` and `-`. Constants
+//! pass through `black_box` where a compiler could otherwise see a choice of two, and branch.
 
 use alloc::boxed::Box;
+use alloc::vec;
 use core::hint::black_box;
 
 use super::{COLUMNS, GROUP};
@@ -40,7 +42,6 @@ fn exponentiate(unit: &Unit, values: &mut Residues) {
         }
         squares
     };
-    // A compiler that cannot see that this picks one bit cannot branch on the bit.
     let one = black_box(1);
     for (value, &log) in values.iter_mut().zip(unit) {
         let factor = |bit: usize| 1 + (i16::from(log) >> bit & one) * (SQUARES[bit] - 1);
@@ -77,6 +78,7 @@ fn layer<const S: usize>(from: &Residues, to: &mut Residues) {
 
 /// The working memory for one block.
 struct Scratch {
+    product: Unit,
     values: Residues,
     coefficients: Residues,
     /// The top four bits of each coefficient, or 0 if it is rejected.
@@ -84,13 +86,14 @@ struct Scratch {
     /// 1 where the coefficient is rejected, and otherwise 0.
     rejected: [u8; N],
     /// For a hole, the number of the spare that fills it, counted from 1. Otherwise 0.
-    turns: [u8; KEPT],
+    turns: [u8; N],
     block: [u8; MAX_BLOCK],
 }
 
 impl Scratch {
     fn new() -> Self {
         Self {
+            product: [0; _],
             values: [0; _],
             coefficients: [0; _],
             symbols: [0; _],
@@ -130,22 +133,22 @@ impl Scratch {
         for count in &mut holes {
             (*count, total) = (total, total + *count);
         }
-        let rows = self.turns.as_chunks_mut::<COLUMNS>().0.iter_mut();
+        let rows = self.turns[..KEPT].as_chunks_mut::<COLUMNS>().0.iter_mut();
         for (turns, rejected) in rows.zip(self.rejected.as_chunks::<COLUMNS>().0) {
             for column in 0..COLUMNS {
                 holes[column] += rejected[column];
                 turns[column] = holes[column] & rejected[column].wrapping_neg();
             }
         }
-        let (kept, spares) = self.symbols.split_at_mut(KEPT);
-        let mut turn = 1;
-        for (&spare, &rejected) in spares.iter().zip(&self.rejected[KEPT..]) {
-            // A rejected spare is 0, so it changes nothing, and it keeps its turn for the next.
-            for (symbol, &wanted) in kept.iter_mut().zip(&self.turns) {
+        let (mut symbols, mut turn) = (self.symbols, 1);
+        for (&spare, &rejected) in self.symbols[KEPT..].iter().zip(&self.rejected[KEPT..]) {
+            // A rejected spare is 0, so it changes nothing, and it leaves its turn to the next.
+            for (symbol, &wanted) in symbols.iter_mut().zip(&self.turns) {
                 *symbol |= spare & u8::from(wanted == turn).wrapping_neg();
             }
             turn += 1 - rejected;
         }
+        self.symbols = symbols;
     }
 
     /// The block of the polynomial in `values`.
@@ -168,22 +171,22 @@ impl Scratch {
     /// Lays the top `B` bits of the kept symbols end to end: eight make `B` bytes.
     #[inline(always)]
     fn pack<const B: usize>(&mut self) {
-        let eights = self.symbols[..KEPT].as_chunks::<8>().0;
-        for (bytes, eight) in self.block.as_chunks_mut::<B>().0.iter_mut().zip(eights) {
-            let ones =
-                u64::from_le_bytes(*eight) >> (4 - B) & (0x0101_0101_0101_0101 * ((1 << B) - 1));
-            let twos = (ones | ones >> (8 - B))
-                & 0x00ff_00ff_00ff_00ff
-                & (0x0001_0001_0001_0001 * ((1 << (2 * B)) - 1));
-            let fours =
-                (twos | twos >> (16 - 2 * B)) & (0x0000_0001_0000_0001 * ((1 << (4 * B)) - 1));
-            bytes.copy_from_slice(&(fours | fours >> (32 - 4 * B)).to_le_bytes()[..B]);
+        let mut twos = [0; N / 2];
+        for (two, pair) in twos.iter_mut().zip(self.symbols.as_chunks().0) {
+            let pair = u16::from_le_bytes(*pair);
+            *two = ((pair & 15) >> (4 - B) | pair >> (12 - B) << B) as u8;
+        }
+        let fours = twos[..KEPT / 2].as_chunks::<4>().0;
+        for (bytes, four) in self.block.as_chunks_mut::<B>().0.iter_mut().zip(fours) {
+            let eight = four.iter().rfold(0, |bits, &two| bits << (2 * B) | u32::from(two));
+            bytes.copy_from_slice(&eight.to_le_bytes()[..B]);
         }
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
+        ct::wipe(&mut self.product);
         ct::wipe(&mut self.values);
         ct::wipe(&mut self.coefficients);
         ct::wipe(&mut self.symbols);
@@ -196,25 +199,25 @@ impl Drop for Scratch {
 /// See [`super::block`].
 #[inline(always)]
 pub(super) fn block(b: usize, a: &Unit, s: &[Unit], x: u64, out: &mut [u8]) {
-    let mut product = *a;
+    let (mut product, one) = (*a, black_box(1));
     for (i, s) in s.iter().enumerate() {
-        let mask = ct::mask(x >> i & 1) as u8;
+        let mask = ((x >> i) as u8 & one).wrapping_neg();
         product.iter_mut().zip(s).for_each(|(p, s)| *p = p.wrapping_add(s & mask));
     }
     let mut scratch = Scratch::new();
-    exponentiate(&product, &mut scratch.values);
+    scratch.product = product;
+    exponentiate(&scratch.product, &mut scratch.values);
     out.copy_from_slice(scratch.finish(b));
-    ct::wipe(&mut product);
 }
 
 /// The values of the products for one group.
 #[derive(Clone)]
-pub(super) struct Table([Residues; GROUP]);
+pub(super) struct Table(Box<[Residues]>);
 
 impl Table {
     /// See [`super::Generator::new`].
-    pub(super) fn new(low: &[Unit]) -> Box<Self> {
-        let mut table = Box::new(Self([[1; N]; GROUP]));
+    pub(super) fn new(low: &[Unit]) -> Self {
+        let mut table = Self(vec![[1; N]; GROUP].into_boxed_slice());
         for (i, s) in low.iter().enumerate() {
             let (without, with) = table.0.split_at_mut(1 << i);
             let (s_values, with) = with.split_at_mut(1);
@@ -229,9 +232,10 @@ impl Table {
     /// See [`super::Generator::xor`].
     pub(super) fn xor(&self, b: usize, products: &[Unit; 2], data: &mut [u8]) {
         let (mut high, mut scratch) = ([0; N], Scratch::new());
-        for (product, group) in products.iter().zip(data.chunks_mut(GROUP * 14 * b)) {
+        for (group, product) in products.iter().enumerate() {
             exponentiate(product, &mut high);
-            for (low, block) in self.0.iter().zip(group.chunks_mut(14 * b)) {
+            for (n, low) in self.0.iter().enumerate() {
+                let block = &mut data[(GROUP * group + n) * 14 * b..];
                 multiply(&mut scratch.values, &high, low);
                 block.iter_mut().zip(scratch.finish(b)).for_each(|(byte, key)| *byte ^= key);
             }

@@ -32,7 +32,6 @@ use crate::ct;
 use crate::spring::ring::{N, Unit};
 
 /// Room for one word of each of `N` values of each block in a group.
-#[derive(Clone)]
 #[repr(align(64))]
 struct Page([u8; 2 * N * GROUP]);
 
@@ -117,7 +116,10 @@ impl Memory {
 
 impl Clone for Memory {
     fn clone(&self) -> Self {
-        Self::with(self.table.clone())
+        // A derived clone would pass the table through the stack.
+        let mut table = Box::new(Page::ZERO);
+        table.0.copy_from_slice(&self.table.0);
+        Self::with(table)
     }
 }
 
