@@ -56,6 +56,11 @@ pub use keys::{Identity, KeyParser, Prompt, Recipient};
 pub use kind::RecipientKind;
 pub use text::SecretText;
 
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/files.md")]
+struct Manual;
+
 /// Draws secret bytes from the operating system.
 fn random<const N: usize>() -> Result<zeroize::Zeroizing<[u8; N]>, Error> {
     let mut bytes = zeroize::Zeroizing::new([0; N]);
