@@ -79,6 +79,8 @@ impl<R: Read> Reader<R> {
             .any(|s| text.contains(s))
         {
             Error::new(ErrorKind::Header, "this is an identity file, not an encrypted file")
+        } else if text.trim_start().as_bytes().starts_with(BEGIN) {
+            self.fault("armor lines must end in LF or CRLF, with no spaces or tabs around them")
         } else if text.contains("-----BEGIN") || text.contains("AGE ENCRYPTED") {
             self.fault("the armor must open with -----BEGIN AGE ENCRYPTED FILE----- on its own")
         } else if text.is_empty() {
@@ -172,7 +174,9 @@ impl<R: Read> Reader<R> {
         } else if self.expecting == Expecting::EndMark {
             return Err(self.fault("the armor's END line must follow a short line"));
         } else if line.is_empty() || line.len() > COLUMNS {
-            return Err(self.fault("armor lines must have 64 characters, with no space around"));
+            return Err(
+                self.fault("armor lines must have 64 characters, with no spaces around them")
+            );
         } else {
             let decoded = engine().decode_slice(line, out);
             count = decoded.map_err(|_| self.fault("the armor is not strict Base64"))?;

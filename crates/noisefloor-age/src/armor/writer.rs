@@ -50,13 +50,14 @@ impl<W: Write> Write for Writer<W> {
 fn encode(bytes: &[u8], text: &mut Vec<u8>) {
     let engine = engine();
     let mut joined = [0; LINES_AT_ONCE * COLUMNS];
+    let mut ended = [[b'\n'; COLUMNS + 1]; LINES_AT_ONCE];
     for piece in bytes.chunks(LINES_AT_ONCE * LINE_BYTES) {
         let length = engine.encode_slice(piece, &mut joined).expect("three bytes take four");
         let (lines, short) = joined[..length].as_chunks::<COLUMNS>();
-        for line in lines {
-            text.extend_from_slice(line);
-            text.push(b'\n');
+        for (ended, line) in ended.iter_mut().zip(lines) {
+            ended[..COLUMNS].copy_from_slice(line);
         }
+        text.extend_from_slice(ended[..lines.len()].as_flattened());
         if !short.is_empty() {
             text.extend_from_slice(short);
             text.push(b'\n');

@@ -182,6 +182,7 @@ fn is_identity(line: &str) -> bool {
     ["AGE-SECRET-KEY-", "AGE-PLUGIN-"].iter().any(|prefix| starts_in_any_case(line, prefix))
 }
 
+const COLOR_CODES: &str = "the line holds a terminal's color codes; save the key as plain text";
 const NUL_BYTES: &str = "this is binary, or UTF-16 without a byte-order mark; save it as UTF-8";
 
 fn not_a_recipient(line: &str) -> Error {
@@ -195,6 +196,8 @@ fn not_a_recipient(line: &str) -> Error {
         "a recipient is written in lower case"
     } else if line.contains('\0') {
         NUL_BYTES
+    } else if line.contains('\x1b') {
+        COLOR_CODES
     } else {
         "not a recipient, which starts with age1, ssh-ed25519 or ssh-rsa"
     })
@@ -207,6 +210,8 @@ fn not_an_identity(line: &str) -> Error {
         "an identity is written in upper case"
     } else if line.contains('\0') {
         NUL_BYTES
+    } else if line.contains('\x1b') {
+        COLOR_CODES
     } else {
         "not an identity, which starts with AGE-PLUGIN- or AGE-SECRET-KEY-"
     })
