@@ -16,16 +16,15 @@ use crate::message;
 
 /// What a signal must undo.
 pub(crate) struct Unfinished {
-    /// The name of a file whose new contents are not yet in place.
-    pub(crate) output: Option<String>,
-    /// Where those contents are, if they have a path.
-    pub(crate) temporary: Option<PathBuf>,
+    /// The files whose new contents are not yet in place, each with the path of those contents
+    /// if they have one.
+    pub(crate) outputs: Vec<(PathBuf, Option<PathBuf>)>,
     /// A terminal whose echo is off, and its usual settings.
     pub(crate) terminal: Option<(File, Termios)>,
 }
 
 static UNFINISHED: Mutex<Unfinished> =
-    Mutex::new(Unfinished { output: None, temporary: None, terminal: None });
+    Mutex::new(Unfinished { outputs: Vec::new(), terminal: None });
 
 /// Holds signals back until the guard drops, so that a step and its record happen as one.
 pub(crate) fn hold() -> MutexGuard<'static, Unfinished> {
@@ -51,7 +50,7 @@ pub(crate) fn watch() -> Result<(), Failure> {
 
 fn end(signal: i32) {
     let unfinished = hold();
-    if let Some(path) = &unfinished.temporary {
+    for path in unfinished.outputs.iter().filter_map(|(_, temporary)| temporary.as_ref()) {
         let _ = fs::remove_file(path);
     }
     if let Some((terminal, settings)) = &unfinished.terminal {
@@ -62,7 +61,7 @@ fn end(signal: i32) {
         let _ = io::Write::write_all(&mut io::stderr(), b"\n");
     }
     let cause = signal_name(signal).unwrap_or("a signal");
-    match &unfinished.output {
+    match unfinished.outputs.first().map(|(path, _)| path.display()) {
         Some(name) => message::error(format_args!("{name}: interrupted by {cause}; not written")),
         None => message::error(format_args!("interrupted by {cause}")),
     }

@@ -33,8 +33,8 @@ pub(crate) fn escape(text: &str) -> String {
 
 /// Removes secret keys, which reach a message when one is typed in place of a path or an option.
 fn redact(text: &str) -> String {
-    // Shorter than any key, and longer than the name of any plugin's program.
-    const SHORTEST_KEY: usize = 40;
+    // Less than any key has between hyphens, and more than a file named after a plugin has.
+    const SHORTEST_KEY: usize = 20;
     let mut safe = String::new();
     let mut rest = text;
     loop {
@@ -52,7 +52,8 @@ fn redact(text: &str) -> String {
             None if pem => key.len(),
             None => word,
         };
-        safe += if pem || word >= SHORTEST_KEY { "[a secret key]" } else { &key[..end] };
+        let secret = pem || key[..word].split('-').any(|part| part.len() >= SHORTEST_KEY);
+        safe += if secret { "[a secret key]" } else { &key[..end] };
         rest = &key[end..];
     }
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::Access;
 use tempfile::TempPath;
 
-use crate::interrupt;
+use crate::interrupt::{self, Unfinished};
 
 pub(super) struct Staged {
     file: File,
@@ -32,10 +32,12 @@ impl Staged {
         }
         let mode = if secret || old.is_some() { 0o600 } else { 0o666 };
         let staged = match unnamed::create(folder(&target), mode) {
-            Some(file) => Self { file, temporary: None, target },
+            Some(file) => {
+                interrupt::hold().outputs.push((target.clone(), None));
+                Self { file, temporary: None, target }
+            }
             None => Self::named(target, mode)?,
         };
-        interrupt::hold().output = Some(path.display().to_string());
         if let Some(old) = old {
             let _ = fchown(&staged.file, Some(old.uid()), None);
             // Another group must not inherit the rights of the old one.
@@ -52,7 +54,7 @@ impl Staged {
         let made = hidden().permissions(Permissions::from_mode(mode)).tempfile_in(folder(&target));
         // tempfile's text names the hidden file, which means nothing to the user.
         let (file, path) = made.map_err(|error| io::Error::from(error.kind()))?.into_parts();
-        unfinished.temporary = Some(path.to_path_buf());
+        unfinished.outputs.push((target.clone(), Some(path.to_path_buf())));
         Ok(Self { file, temporary: Some(path), target })
     }
 
@@ -78,17 +80,22 @@ impl Staged {
                 linked => linked?,
             },
         }
-        (unfinished.output, unfinished.temporary) = (None, None);
+        self.forget(&mut unfinished);
         drop(unfinished);
         sync_folder(folder(&self.target));
         Ok(())
+    }
+
+    fn forget(&self, unfinished: &mut Unfinished) {
+        unfinished.outputs.retain(|(target, _)| *target != self.target);
     }
 }
 
 impl Drop for Staged {
     fn drop(&mut self) {
         let mut unfinished = interrupt::hold();
-        (self.temporary, unfinished.output, unfinished.temporary) = (None, None, None);
+        self.temporary = None;
+        self.forget(&mut unfinished);
     }
 }
 
@@ -173,7 +180,7 @@ mod tests {
         let stage = || {
             let staged = Staged::named(target.clone(), 0o600).unwrap();
             staged.file().write_all(b"new").unwrap();
-            assert!(interrupt::hold().temporary.as_ref().unwrap().exists());
+            assert!(interrupt::hold().outputs[0].1.as_ref().unwrap().exists());
             staged
         };
         let state =
@@ -185,5 +192,6 @@ mod tests {
         assert_eq!(state(), ("old".into(), 1));
         stage().commit(true).unwrap();
         assert_eq!(state(), ("new".into(), 1));
+        assert!(interrupt::hold().outputs.is_empty());
     }
 }

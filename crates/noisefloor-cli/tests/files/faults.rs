@@ -1,0 +1,135 @@
+//! Damage, full disks and signals lose nothing.
+
+use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::sandbox::{CHUNK, Sandbox, finish, plain, stderr, succeeded};
+
+#[test]
+fn a_damaged_file_is_reported_with_its_offset_and_the_old_output_stays() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out", "old");
+    let sealed = sandbox.read("sealed.age");
+    let last = sealed.len() - 1016;
+    let altered = |offset: usize| {
+        let mut file = sealed.clone();
+        file[offset] ^= 0x80;
+        file
+    };
+    for (file, offset) in [
+        (altered(last + 5), last),
+        (altered(last - 5), last - CHUNK - 16),
+        (altered(100), 22),
+        (sealed[..last].to_vec(), last),
+        (sealed[..100].to_vec(), 100),
+    ] {
+        sandbox.write("bad.age", file);
+        let words = format!("bad.age: damaged at byte {offset}: ");
+        sandbox.fails(1, "decrypt -i key -o out bad.age", &words);
+        sandbox.fails(1, "decrypt -i key bad.age", &words);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_device_is_a_clear_error() {
+    let sandbox = Sandbox::new();
+    for command in
+        ["encrypt -i key plain", "encrypt -a -i key", "decrypt -i key sealed.age", "keygen"]
+    {
+        sandbox.fails(1, &format!("{command} -o /dev/full"), "/dev/full: cannot write: No space");
+    }
+    let mut inspect = sandbox.shell("$NF inspect sealed.age > /dev/full");
+    sandbox.command_fails(1, &mut inspect, "free some space");
+}
+
+#[test]
+fn a_write_that_fails_midway_leaves_the_old_file_and_no_new_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out", "old");
+    for (blocks, arguments) in [
+        (300, "encrypt -i key -o out plain"),
+        (300, "encrypt -i key plain"),
+        (300, "decrypt -i key -o out sealed.age"),
+        (0, "keygen -o new"),
+    ] {
+        let mut limited = sandbox.shell(&format!("ulimit -f {blocks}; exec $NF {arguments}"));
+        sandbox.command_fails(1, &mut limited, "file size limit");
+    }
+}
+
+/// Starts `command` and feeds it more than any pipe holds, so that it is surely at work.
+fn at_work(mut command: Command, input: &[u8]) -> Child {
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    child.stdin.as_mut().unwrap().write_all(input).unwrap();
+    child
+}
+
+fn signal(child: &Child, signal: Signal) {
+    kill_process(Pid::from_child(child), signal).unwrap();
+}
+
+#[test]
+fn a_signal_midway_gives_one_line_and_leaves_the_old_file_and_no_new_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out", "old");
+    sandbox.write("large", plain().repeat(5));
+    let sealed = sandbox.ok("encrypt -i key -o - large").stdout;
+    let before = sandbox.snapshot();
+    for (sent, name) in
+        [(Signal::INT, "SIGINT"), (Signal::TERM, "SIGTERM"), (Signal::HUP, "SIGHUP")]
+    {
+        for (arguments, output) in [("encrypt -i key -o", "out"), ("decrypt -i key -o", "new")] {
+            let child = at_work(sandbox.command(&format!("{arguments} {output}")), &sealed);
+            signal(&child, sent);
+            let ended = finish(child);
+            let expected =
+                format!("noisefloor: error: {output}: interrupted by {name}; not written\n");
+            assert_eq!((ended.status.signal(), stderr(&ended)), (Some(sent.as_raw()), expected));
+            assert!(sandbox.snapshot() == before);
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn even_sigkill_leaves_no_plaintext_behind() {
+    let sandbox = Sandbox::new();
+    sandbox.write("large", plain().repeat(5));
+    let sealed = sandbox.ok("encrypt -i key -o - large").stdout;
+    let before = sandbox.snapshot();
+    let child = at_work(sandbox.command("decrypt -i key -o new"), &sealed);
+    signal(&child, Signal::KILL);
+    finish(child);
+    // Only a file system without unnamed files may keep the hidden one.
+    let flags = rustix::fs::OFlags::WRONLY | rustix::fs::OFlags::TMPFILE;
+    let unnamed = rustix::fs::open(sandbox.path(""), flags, rustix::fs::Mode::RUSR).is_ok();
+    assert_eq!(sandbox.snapshot() == before, unnamed);
+    assert!(!sandbox.path("new").exists());
+}
+
+#[test]
+fn a_hangup_that_the_parent_ignores_does_not_end_the_work() {
+    let (sandbox, large) = (Sandbox::new(), plain().repeat(5));
+    let mut child = at_work(sandbox.shell("trap '' HUP; exec $NF encrypt -i key -o out"), &large);
+    signal(&child, Signal::HUP);
+    child.stdin.take().unwrap().write_all(&large).unwrap();
+    succeeded(finish(child));
+    assert!(sandbox.ok("decrypt -i key -o - out").stdout == large.repeat(2));
+}
+
+#[test]
+fn a_file_that_appears_under_a_chosen_name_during_the_work_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.shell_ok("mkfifo pipe");
+    let child = sandbox.command("encrypt -i key pipe").spawn().unwrap();
+    let mut pipe = std::fs::File::create(sandbox.path("pipe")).unwrap();
+    pipe.write_all(&plain().repeat(5)).unwrap();
+    sandbox.write("pipe.age", "newcomer");
+    drop(pipe);
+    assert!(stderr(&finish(child)).contains("pipe.age exists"));
+    assert_eq!(sandbox.text("pipe.age"), "newcomer");
+}

@@ -1,0 +1,196 @@
+//! Making, finding and naming keys and passphrases.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::sandbox::{Sandbox, finish, plain, stderr, succeeded};
+
+#[test]
+fn keygen_writes_a_private_file_and_shows_its_fingerprint() {
+    let sandbox = Sandbox::new();
+    let shown = stderr(&sandbox.shell_ok("umask 0; $NF keygen -o new"));
+    let fingerprint = shown.strip_prefix("noisefloor: ").unwrap();
+    assert_eq!(fingerprint.len(), "fingerprint: \n".len() + 32);
+    assert!(sandbox.text("new").contains(fingerprint));
+    assert_eq!(sandbox.mode("new"), 0o600);
+    sandbox.fails(1, "keygen -o new", "new exists");
+    sandbox.fails(1, "keygen -o plain", "plain exists");
+    assert!(stderr(&sandbox.shell_ok("umask 022; $NF keygen > open")).contains("other users"));
+}
+
+#[test]
+fn keygen_takes_a_suite_and_says_when_its_recipient_is_too_long_for_age() {
+    let sandbox = Sandbox::new();
+    let shown =
+        stderr(&sandbox.ok("keygen --kem leda3-3-n2-dfr192 --kem leda3-1-n2-dfr128 -o big"));
+    assert!(shown.contains("`age -R`") && shown.contains("`age -r`"), "{shown}");
+    assert!(sandbox.text("big").contains("leda3-1-n2-dfr128,leda3-3-n2-dfr192"));
+    let script = r#"$NF encrypt -r "$($NF keygen -y < big)" < plain | $NF decrypt -i big"#;
+    assert!(sandbox.shell_ok(script).stdout == plain());
+    sandbox.fails(2, "keygen --kem leda3-1-n2-dfr64 -o weak", "not allowed in a suite");
+    sandbox.fails(2, "keygen key", "--recipients");
+}
+
+#[test]
+fn only_init_creates_the_own_identity_and_it_says_to_back_it_up() {
+    let sandbox = Sandbox::new();
+    sandbox.fails(1, "encrypt plain", "--init");
+    sandbox.fails(1, "decrypt sealed.age", "no identity at");
+    sandbox.fails(1, "encrypt --init absent", "absent: cannot read");
+    assert!(!sandbox.own_identity().exists());
+
+    let shown = stderr(&sandbox.ok("encrypt --init plain"));
+    assert!(
+        shown.contains(sandbox.own_identity().to_str().unwrap()) && shown.contains("back it up")
+    );
+    assert_eq!(fs::metadata(sandbox.own_identity()).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(stderr(&sandbox.ok("encrypt --init -o second.age plain")), "");
+    sandbox.shell_ok("$NF keygen -y | $NF encrypt -R - -o third.age plain");
+    for name in ["plain.age", "second.age", "third.age"] {
+        assert!(sandbox.ok(&format!("decrypt -o - {name}")).stdout == plain());
+    }
+    sandbox.fails(1, "decrypt sealed.age", "identity.txt, so name another with -i");
+}
+
+#[test]
+fn runs_of_init_at_the_same_time_agree_on_one_identity() {
+    let sandbox = Sandbox::new();
+    let start = |n| sandbox.command(&format!("encrypt --init -o {n}.age plain")).spawn().unwrap();
+    let children: Vec<_> = (0..8).map(start).collect();
+    children.into_iter().for_each(|child| drop(succeeded(finish(child))));
+    (0..8).for_each(|n| assert!(sandbox.ok(&format!("decrypt -o - {n}.age")).stdout == plain()));
+}
+
+#[test]
+fn every_recipient_of_r_capital_r_and_i_opens_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.shell_ok(
+        r#"for k in a b c; do $NF keygen -o $k; done; cat b c | $NF keygen -y > team
+        $NF encrypt -r "$($NF keygen -y a)" -R team -i key plain"#,
+    );
+    for key in ["a", "b", "c", "key"] {
+        assert!(sandbox.ok(&format!("decrypt -i {key} -o - plain.age")).stdout == plain());
+    }
+    assert!(sandbox.ok("decrypt -i a -i key -o - sealed.age").stdout == plain());
+    sandbox.fails(1, "decrypt -i a sealed.age", "sealed.age: no identity matches");
+}
+
+#[test]
+fn a_weaker_recipient_needs_allow_weaker_and_a_cascade_warns_of_it() {
+    let sandbox = Sandbox::new();
+    let ssh = concat!(env!("CARGO_MANIFEST_DIR"), "/../noisefloor-age/tests/files/samples");
+    fs::copy(format!("{ssh}/ssh-ed25519"), sandbox.path("ssh")).unwrap();
+    sandbox.fails(1, "encrypt -i key -i ssh plain", "--allow-weaker");
+    let output = sandbox.ok("encrypt -i key -i ssh --allow-weaker --cipher spring-16 plain");
+    assert!(stderr(&output).contains("warning: the ssh-ed25519 recipient"));
+    assert!(sandbox.ok("decrypt -i ssh -o - plain.nf").stdout == plain());
+}
+
+#[test]
+fn a_passphrase_file_encrypts_and_decrypts_and_opens_an_encrypted_identity() {
+    let sandbox = Sandbox::new();
+    sandbox.write("words", " two words \r\nignored\n");
+    sandbox.write("same", "\u{feff} two words ");
+    sandbox.write("trimmed", "two words\n");
+    sandbox.ok("encrypt --passphrase-file words --work-factor 5 key");
+    assert_eq!(
+        sandbox.ok("decrypt --passphrase-file same -o - key.age").stdout,
+        sandbox.read("key")
+    );
+    sandbox.fails(1, "decrypt --passphrase-file trimmed -o out key.age", "wrong passphrase");
+    sandbox.fails(1, "decrypt -i key -o out key.age", "leave out -i");
+    let limited = "decrypt --passphrase-file same --max-work-factor 4 -o out key.age";
+    sandbox.fails(1, limited, "--max-work-factor");
+
+    sandbox.ok("encrypt -i key.age --passphrase-file words plain");
+    assert!(
+        sandbox.ok("decrypt -i key.age --passphrase-file words -o - plain.age").stdout == plain()
+    );
+    assert_eq!(
+        sandbox.ok("keygen -y key.age --passphrase-file words").stdout,
+        sandbox.read("key.pub")
+    );
+    sandbox.fails(1, "decrypt -i key.age --passphrase-file trimmed sealed.age", "for key.age");
+}
+
+#[test]
+fn options_that_contradict_each_other_are_wrong_usage() {
+    let sandbox = Sandbox::new();
+    sandbox.write("words", "two words\n");
+    for (arguments, words) in [
+        ("encrypt -p -R key.pub plain", "cannot be used with"),
+        ("encrypt --init -R key.pub plain", "cannot be used with"),
+        ("encrypt --passphrase-file words -R key.pub plain", "only recipient"),
+        ("encrypt --passphrase-file words -i key plain", "only recipient"),
+        ("encrypt --work-factor 10 plain", "add -p"),
+        ("encrypt -r key.pub plain", "use -R"),
+        ("encrypt -i key --cipher rot13 plain", "spring-16"),
+        ("encrypt -i key --threads 0 plain", "from 1 to"),
+        ("encrypt -R -", "standard input is needed twice"),
+        ("decrypt -i key --range 5 sealed.age", "START:LENGTH"),
+        ("decrypt -i key plain", "name the output with -o"),
+        ("decrypt --unheard-of", "--unheard-of"),
+    ] {
+        sandbox.fails(2, arguments, words);
+    }
+}
+
+#[test]
+fn a_secret_key_in_the_wrong_place_is_never_printed() {
+    let sandbox = Sandbox::new();
+    let key = sandbox.text("key");
+    let secret = key.lines().last().unwrap();
+    for (status, arguments) in [
+        (2, "encrypt -r KEY plain"),
+        (1, "encrypt -R KEY plain"),
+        (1, "encrypt -R key plain"),
+        (2, "encrypt --cipher KEY plain"),
+        (2, "encrypt plain KEY"),
+        (1, "decrypt -i KEY sealed.age"),
+        (2, "decrypt --threads=KEY"),
+        (1, "inspect key"),
+        (2, "KEY"),
+    ] {
+        let message = sandbox.fails(status, &arguments.replace("KEY", secret), "");
+        assert!(!message.contains(&secret[secret.len() - 30..][..12]), "{message}");
+    }
+    let pem = "-----BEGIN OPENSSH PRIVATE KEY-----\nc2VjcmV0\n-----END OPENSSH PRIVATE KEY-----";
+    for (status, arguments) in [(1, format!("--identity={pem}")), (2, pem.into())] {
+        let message = sandbox.command_fails(status, sandbox.command("decrypt").arg(arguments), "");
+        assert!(!message.contains("c2VjcmV0"), "{message}");
+    }
+}
+
+#[test]
+fn a_plugins_words_are_escaped_and_its_own_label_is_never_waived() {
+    let sandbox = Sandbox::new();
+    // The message is an escape sequence that would clear the screen.
+    let script = r#"cat > age-plugin-mock <<'END'
+#!/bin/sh
+while read line; do [ "$line" = "-> done" ] && break; done
+printf -- '-> msg\nG1sySg\n-> labels mine\n\n-> recipient-stanza 0 mock\n\n-> done\n\n'
+cat > /dev/null
+END
+chmod +x age-plugin-mock"#;
+    sandbox.shell_ok(script);
+    assert_eq!(stderr(&sandbox.ok("encrypt -j mock plain")), "noisefloor: \\u{1b}[2J\n");
+    let mixed = sandbox.command("encrypt -j mock -i key --allow-weaker -o out plain").output();
+    assert!(stderr(&mixed.unwrap()).contains("may not share a file"));
+    sandbox.fails(
+        1,
+        "decrypt -j absent-here sealed.age",
+        "age-plugin-absent-here is not on the PATH",
+    );
+}
+
+#[test]
+fn a_backend_is_used_if_the_cpu_has_it_and_is_otherwise_an_error() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("decrypt -i key -o - sealed.age");
+    for backend in noisefloor::Backend::available() {
+        let output = command.env("NOISEFLOOR_BACKEND", backend.to_string()).output().unwrap();
+        assert!(succeeded(output).stdout == plain());
+    }
+    let foreign = if cfg!(target_arch = "x86_64") { "neon" } else { "avx2" };
+    sandbox.command_fails(2, command.env("NOISEFLOOR_BACKEND", foreign), "portable");
+}

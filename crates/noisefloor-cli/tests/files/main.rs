@@ -1,0 +1,10 @@
+//! `keygen`, `encrypt`, `decrypt` and `inspect`, run as a user runs them.
+
+mod faults;
+mod go_age;
+mod inspect;
+mod keys;
+mod outputs;
+mod sandbox;
+mod streams;
+mod terminal;

@@ -1,0 +1,131 @@
+//! Which file is written, and which never is.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileTypeExt, symlink};
+
+use crate::sandbox::{Sandbox, plain, succeeded};
+
+#[test]
+fn encrypt_adds_a_suffix_and_decrypt_removes_it_and_neither_deletes_its_input() {
+    let sandbox = Sandbox::new();
+    for (options, name, start) in [
+        ("", "plain.age", "age-encryption.org/v1\n"),
+        (" -a --force", "plain.age", "-----BEGIN AGE ENCRYPTED FILE-----\n"),
+        (" --cipher spring-16", "plain.nf", "noisefloor/v1 spring-16\n"),
+    ] {
+        let output = sandbox.ok(&format!("encrypt -R key.pub plain{options}"));
+        assert!(output.stdout.is_empty() && output.stderr.is_empty());
+        fs::remove_file(sandbox.path("plain")).unwrap();
+        sandbox.ok(&format!("decrypt -i key {name}"));
+        assert!(
+            sandbox.read("plain") == plain() && sandbox.read(name).starts_with(start.as_bytes())
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_name_need_not_be_text_and_its_control_characters_are_escaped() {
+    let sandbox = Sandbox::new();
+    let name = OsStr::from_bytes(b"caf\xe9 \n\x1b[2J");
+    sandbox.command_fails(1, sandbox.command("encrypt -i key").arg(name), r"\n\u{1b}[2J");
+    fs::write(sandbox.path("").join(name), "text").unwrap();
+    succeeded(sandbox.command("encrypt -i key").arg(name).output().unwrap());
+    assert!(sandbox.path("").join(name).with_extension("age").is_file());
+}
+
+#[test]
+fn a_chosen_name_replaces_a_file_only_with_force() {
+    let sandbox = Sandbox::new();
+    sandbox.write("plain.age", "old");
+    sandbox.write("sealed", "old");
+    sandbox.fails(1, "encrypt -i key plain", "plain.age exists; replace it with --force");
+    sandbox.fails(1, "decrypt -i key sealed.age", "sealed exists");
+    sandbox.ok("decrypt -i key --force sealed.age");
+    assert!(sandbox.read("sealed") == plain());
+
+    symlink("elsewhere", sandbox.path("plain.nf")).unwrap();
+    sandbox.fails(1, "encrypt -i key --cipher spring-16 plain", "plain.nf exists");
+}
+
+#[test]
+fn o_replaces_a_file_through_a_link_and_keeps_its_mode() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old", "old");
+    sandbox.set_mode("old", 0o640);
+    symlink("old", sandbox.path("link")).unwrap();
+    let files = sandbox.snapshot().len();
+    sandbox.ok("decrypt -i key -o link sealed.age");
+    assert!(sandbox.read("old") == plain() && sandbox.path("link").is_symlink());
+    assert_eq!((sandbox.mode("old"), sandbox.snapshot().len()), (0o640, files));
+
+    sandbox.shell_ok("umask 027; $NF decrypt -i key -o new sealed.age");
+    assert_eq!(sandbox.mode("new"), 0o640);
+}
+
+#[test]
+fn a_file_is_replaced_exactly_when_the_user_could_write_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kept", "old");
+    sandbox.set_mode("kept", 0o444);
+    if fs::File::options().write(true).open(sandbox.path("kept")).is_ok() {
+        sandbox.ok("decrypt -i key -o kept sealed.age");
+        assert!(sandbox.read("kept") == plain());
+    } else {
+        sandbox.fails(1, "decrypt -i key -o kept sealed.age", "kept: cannot write");
+    }
+}
+
+#[test]
+fn an_output_that_is_an_input_is_refused_by_any_path() {
+    let sandbox = Sandbox::new();
+    sandbox.write("words", "two words");
+    symlink("plain", sandbox.path("soft")).unwrap();
+    fs::hard_link(sandbox.path("plain"), sandbox.path("hard")).unwrap();
+    for output in ["plain", "./plain", "soft", "hard", "key.pub"] {
+        sandbox.fails(2, &format!("encrypt -R key.pub --force -o {output} plain"), "same file");
+    }
+    sandbox.fails(2, "encrypt --passphrase-file words -o words plain", "same file");
+    sandbox.fails(2, "decrypt -i key -o key sealed.age", "same file");
+    sandbox.fails(2, "keygen -y key -o key", "same file");
+    for script in ["$NF encrypt -i key -o plain < plain", "$NF encrypt -i key < plain >> plain"] {
+        sandbox.command_fails(2, &mut sandbox.shell(script), "same file");
+    }
+}
+
+#[test]
+fn an_identity_is_never_overwritten_even_if_it_is_not_in_use() {
+    let sandbox = Sandbox::new();
+    sandbox.fails(2, "encrypt -R key.pub --force -o key plain", "key is an identity");
+
+    let own = sandbox.own_identity();
+    fs::create_dir_all(own.parent().unwrap()).unwrap();
+    let onto_own = sandbox.command("encrypt --init plain -o").arg(&own).output().unwrap();
+    assert_eq!(onto_own.status.code(), Some(2));
+    assert!(fs::read_to_string(&own).unwrap().contains("AGE-PLUGIN-NOISEFLOOR-1"));
+}
+
+#[test]
+fn a_named_pipe_and_a_device_are_written_in_place() {
+    let sandbox = Sandbox::new();
+    let script = "mkfifo pipe; cat pipe & $NF decrypt -i key -o pipe sealed.age; wait";
+    assert!(sandbox.shell_ok(script).stdout == plain());
+    assert!(sandbox.path("pipe").metadata().unwrap().file_type().is_fifo());
+    sandbox.shell_ok("echo first > log; $NF decrypt -i key -o /dev/stdout sealed.age >> log");
+    assert!(sandbox.read("log") == [b"first\n", &plain()[..]].concat());
+    sandbox.ok("decrypt -i key -o /dev/null sealed.age");
+    assert!(fs::metadata("/dev/null").unwrap().file_type().is_char_device());
+}
+
+#[test]
+fn a_folder_or_a_missing_path_is_a_clear_error() {
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("folder")).unwrap();
+    sandbox.fails(1, "encrypt -i key folder", "tar");
+    sandbox.fails(1, "encrypt -i key -o folder plain", "folder: cannot write");
+    sandbox.fails(1, "encrypt -i key -o absent/ plain", "absent/: cannot write");
+    sandbox.fails(1, "encrypt -i key -o absent/out plain", "absent/out: cannot write");
+    sandbox.fails(1, "decrypt -i absent sealed.age", "absent: cannot read");
+}

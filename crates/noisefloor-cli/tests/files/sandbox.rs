@@ -1,0 +1,170 @@
+//! A working folder and a home folder that belong to one test.
+
+use std::ffi::OsString;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Once};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use signal_hook::consts::{SIGHUP, SIGINT};
+use tempfile::TempDir;
+
+pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_noisefloor");
+pub(crate) const CHUNK: usize = 65536;
+
+pub(crate) struct Sandbox {
+    work: TempDir,
+    home: TempDir,
+}
+
+/// The contents of the file `plain`: a few batches of chunks, and not text.
+pub(crate) fn plain() -> Vec<u8> {
+    (0..9 * CHUNK + 1000).map(|index| (index % 251) as u8).collect()
+}
+
+/// Tests run under nohup or in the background would pass on an order to ignore these signals.
+fn stop_ignoring_signals() {
+    for signal in [SIGINT, SIGHUP] {
+        let always = Arc::new(AtomicBool::new(true));
+        signal_hook::flag::register_conditional_default(signal, always).unwrap();
+    }
+}
+
+impl Sandbox {
+    /// Holds `plain`, an identity `key`, its recipient `key.pub`, and `sealed.age`.
+    pub(crate) fn new() -> Self {
+        static SIGNALS: Once = Once::new();
+        SIGNALS.call_once(stop_ignoring_signals);
+        let sandbox = Self { work: TempDir::new().unwrap(), home: TempDir::new().unwrap() };
+        sandbox.write("plain", plain());
+        sandbox.ok("keygen -o key");
+        sandbox.ok("keygen -y key -o key.pub");
+        sandbox.ok("encrypt -R key.pub -o sealed.age plain");
+        sandbox
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.work.path().join(name)
+    }
+
+    pub(crate) fn own_identity(&self) -> PathBuf {
+        let folder =
+            if cfg!(target_os = "macos") { "Library/Application Support" } else { "config" };
+        self.home.path().join(folder).join("noisefloor/identity.txt")
+    }
+
+    pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub(crate) fn mode(&self, name: &str) -> u32 {
+        fs::metadata(self.path(name)).unwrap().permissions().mode() & 0o777
+    }
+
+    pub(crate) fn set_mode(&self, name: &str, mode: u32) {
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    /// The names and contents of all files in the working folder, hidden ones included.
+    pub(crate) fn snapshot(&self) -> Vec<(PathBuf, Option<Vec<u8>>)> {
+        let paths = fs::read_dir(self.work.path()).unwrap().map(|entry| entry.unwrap().path());
+        let contents = |path: &PathBuf| path.is_file().then(|| fs::read(path).unwrap());
+        let mut files: Vec<_> = paths.map(|path| (path.clone(), contents(&path))).collect();
+        files.sort();
+        files
+    }
+
+    /// The working folder leads the PATH, so that a test can put a plugin there.
+    pub(crate) fn environment(&self) -> [(&'static str, OsString); 3] {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths([self.path("")].into_iter().chain(env::split_paths(&path)));
+        [
+            ("HOME", self.home.path().into()),
+            ("XDG_CONFIG_HOME", self.home.path().join("config").into()),
+            ("PATH", path.unwrap()),
+        ]
+    }
+
+    fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.work.path()).envs(self.environment());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// noisefloor, with arguments that are split at spaces.
+    pub(crate) fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(PROGRAM);
+        command.args(arguments.split(' '));
+        command
+    }
+
+    /// A shell script in which `$NF` is noisefloor.
+    pub(crate) fn shell(&self, script: &str) -> Command {
+        let mut command = self.program("sh");
+        command.args(["-ec", script]).env("NF", PROGRAM);
+        command
+    }
+
+    #[track_caller]
+    pub(crate) fn ok(&self, arguments: &str) -> Output {
+        succeeded(self.command(arguments).output().unwrap())
+    }
+
+    #[track_caller]
+    pub(crate) fn shell_ok(&self, script: &str) -> Output {
+        succeeded(self.shell(script).output().unwrap())
+    }
+
+    /// Asserts a one-line error that holds `words`, and that no file changed.
+    #[track_caller]
+    pub(crate) fn fails(&self, status: i32, arguments: &str, words: &str) -> String {
+        self.command_fails(status, &mut self.command(arguments), words)
+    }
+
+    #[track_caller]
+    pub(crate) fn command_fails(&self, status: i32, command: &mut Command, words: &str) -> String {
+        let before = self.snapshot();
+        let output = command.output().unwrap();
+        let message = stderr(&output);
+        assert_eq!(output.status.code(), Some(status), "{command:?}: {message}");
+        assert!(message.starts_with("noisefloor: error: ") && message.contains(words), "{message}");
+        assert!(!message.trim_end().contains(char::is_control), "{message}");
+        assert!(self.snapshot() == before, "{command:?} changed a file");
+        message
+    }
+}
+
+#[track_caller]
+pub(crate) fn succeeded(output: Output) -> Output {
+    assert!(output.status.success(), "{}: {}", output.status, stderr(&output));
+    output
+}
+
+pub(crate) fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into()
+}
+
+/// Waits for a child without closing its input, and turns a hang into a failure.
+pub(crate) fn finish(mut child: Child) -> Output {
+    let start = Instant::now();
+    while child.try_wait().unwrap().is_none() {
+        if start.elapsed() > Duration::from_secs(120) {
+            child.kill().unwrap();
+            panic!("the program hangs");
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
+    child.wait_with_output().unwrap()
+}

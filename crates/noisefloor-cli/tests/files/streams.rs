@@ -1,0 +1,67 @@
+//! Pipes and ranges.
+
+use std::io::{Read, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
+
+use crate::sandbox::{CHUNK, Sandbox, finish, plain, stderr};
+
+#[test]
+fn standard_input_goes_to_standard_output_on_any_number_of_threads() {
+    let sandbox = Sandbox::new();
+    for (options, input) in [("--threads 1", ""), ("--threads 7 -a", "-"), ("", "/dev/stdin")] {
+        let script =
+            format!("cat plain | $NF encrypt -i key {options} {input} | $NF decrypt -i key");
+        let output = sandbox.shell_ok(&script);
+        assert!(output.stdout == plain() && output.stderr.is_empty());
+    }
+    assert_eq!(sandbox.shell_ok("$NF encrypt -i key | $NF decrypt -i key").stdout, b"");
+}
+
+#[test]
+fn a_range_is_written_to_standard_output_from_a_file_or_a_pipe() {
+    let (sandbox, plain) = (Sandbox::new(), plain());
+    for (range, expected) in [
+        ("0:10", &plain[..10]),
+        ("65530:128K", &plain[65530..][..2 * CHUNK]),
+        ("512KiB:", &plain[8 * CHUNK..]),
+        ("590000:1G", &plain[590_000..]),
+        ("7:0", &[]),
+    ] {
+        assert!(
+            sandbox.ok(&format!("decrypt -i key --range {range} sealed.age")).stdout == expected
+        );
+        let script = format!("cat sealed.age | $NF decrypt -i key --range {range}");
+        assert!(sandbox.shell_ok(&script).stdout == expected);
+    }
+    sandbox.fails(1, "decrypt -i key --range 1M:1 sealed.age", "the plaintext has 590824");
+}
+
+#[test]
+fn a_range_of_a_truncated_file_is_refused() {
+    let sandbox = Sandbox::new();
+    let sealed = sandbox.read("sealed.age");
+    sandbox.write("cut.age", &sealed[..sealed.len() - 1016]);
+    sandbox.fails(1, "decrypt -i key --range 0:10 -o part cut.age", "truncated");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly_and_without_success() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command("encrypt -i key /dev/zero").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 100]).unwrap();
+    let output = finish(child);
+    assert_eq!((output.status.signal(), stderr(&output)), (Some(13), String::new()));
+}
+
+#[test]
+fn damage_ends_the_program_while_its_input_stays_open() {
+    let sandbox = Sandbox::new();
+    let mut sealed = sandbox.read("sealed.age");
+    sealed[8 * CHUNK] ^= 1;
+    let mut command = sandbox.command("decrypt -i key --threads 4 -o out");
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    // The program may leave before it has taken all of this.
+    let _ = child.stdin.as_mut().unwrap().write_all(&sealed);
+    assert!(stderr(&finish(child)).contains("damaged at byte"));
+}

@@ -1,0 +1,142 @@
+//! What happens on a terminal: prompts, refusals and the progress bar.
+
+use std::io::{Read, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, ExitStatus, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use pty_process::Size;
+use pty_process::blocking::{Command, Pty};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::termios::{LocalModes, tcgetattr};
+
+use crate::sandbox::{PROGRAM, Sandbox, finish, plain};
+
+struct Session {
+    terminal: Pty,
+    child: Child,
+    screen: String,
+}
+
+impl Session {
+    fn start(sandbox: &Sandbox, arguments: &str) -> Self {
+        Self::start_with(sandbox, arguments, |command| command)
+    }
+
+    fn start_with(sandbox: &Sandbox, arguments: &str, adjust: fn(Command) -> Command) -> Self {
+        let (terminal, other_end) = pty_process::blocking::open().unwrap();
+        terminal.resize(Size::new(24, 80)).unwrap();
+        let command = Command::new(PROGRAM).args(arguments.split(' ')).env("TERM", "xterm");
+        let command = command.current_dir(sandbox.path("")).envs(sandbox.environment());
+        Self { terminal, child: adjust(command).spawn(other_end).unwrap(), screen: String::new() }
+    }
+
+    /// Adds to the screen, and returns false once the program has left the terminal.
+    fn read(&mut self) -> bool {
+        let patience = Timespec { tv_sec: 120, tv_nsec: 0 };
+        let ready = poll(&mut [PollFd::new(&self.terminal, PollFlags::IN)], Some(&patience));
+        assert_ne!(ready, Ok(0), "the program hangs after: {}", self.screen);
+        let mut bytes = [0; 4096];
+        let count = self.terminal.read(&mut bytes).unwrap_or(0);
+        self.screen += &String::from_utf8_lossy(&bytes[..count]);
+        count > 0
+    }
+
+    fn answer(mut self, question: &str, keys: &str) -> Self {
+        while !self.screen.contains(question) {
+            assert!(self.read(), "no {question:?} in: {}", self.screen);
+        }
+        self.terminal.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    /// The exit status and the screen. The echo must be on again.
+    fn end(mut self) -> (ExitStatus, String) {
+        while self.read() {}
+        assert!(tcgetattr(&self.terminal).unwrap().local_modes.contains(LocalModes::ECHO));
+        (finish(self.child).status, self.screen)
+    }
+}
+
+#[test]
+fn binary_output_to_a_terminal_is_refused() {
+    let sandbox = Sandbox::new();
+    for arguments in [
+        "encrypt --init",
+        "encrypt -i key -o - plain",
+        "encrypt -i key -o /dev/tty plain",
+        "decrypt -i key -o - sealed.age",
+    ] {
+        let (status, screen) = Session::start(&sandbox, arguments).end();
+        assert!(!status.success() && screen.lines().count() == 1, "{screen}");
+        assert!(screen.contains("refusing to write binary data to a terminal"), "{screen}");
+    }
+    assert!(!sandbox.own_identity().exists());
+}
+
+#[test]
+fn text_may_be_typed_and_shown_but_not_with_an_escape_sequence() {
+    let sandbox = Sandbox::new();
+    let (status, screen) =
+        Session::start(&sandbox, "encrypt -a -i key").answer("", "hé\n\x04").end();
+    assert!(status.success() && screen.starts_with("hé\r\n-----BEGIN"), "{screen}");
+    sandbox.write("typed.age", screen.strip_prefix("hé").unwrap());
+    assert_eq!(Session::start(&sandbox, "decrypt -i key -o - typed.age").end().1, "hé\r\n");
+
+    sandbox.shell_ok(r"printf 'a\033[2J' | $NF encrypt -i key -o escape.age");
+    let (status, screen) = Session::start(&sandbox, "decrypt -i key -o - escape.age").end();
+    assert!(!status.success() && !screen.contains('\x1b'));
+}
+
+#[test]
+fn a_passphrase_is_typed_twice_to_encrypt_and_once_to_decrypt_and_is_never_shown() {
+    let sandbox = Sandbox::new();
+    let encrypt = |second| {
+        let session = Session::start(&sandbox, "encrypt -p --work-factor 5 plain");
+        session.answer("New passphrase:", " open sesame\n").answer("Repeat", second).end()
+    };
+    let (status, screen) = encrypt("open sesame\n");
+    assert!(status.code() == Some(1) && screen.contains("differ"), "{screen}");
+    assert!(!sandbox.path("plain.age").exists());
+    let (status, screen) = encrypt(" open sesame\n");
+    assert!(status.success() && !screen.contains("sesame"), "{screen}");
+
+    let session = Session::start(&sandbox, "decrypt -o out plain.age");
+    let (status, screen) = session.answer("Passphrase for plain.age:", " open sesame\n").end();
+    assert!(status.success() && !screen.contains("sesame") && sandbox.read("out") == plain());
+    sandbox.write("words", " open sesame\n");
+    sandbox.ok("decrypt --passphrase-file words -o /dev/null plain.age");
+}
+
+#[test]
+fn leaving_a_prompt_restores_the_echo_and_writes_nothing() {
+    let sandbox = Sandbox::new();
+    let before = sandbox.snapshot();
+    let prompt = |keys| Session::start(&sandbox, "encrypt -p plain").answer("passphrase:", keys);
+
+    let (status, screen) = prompt("half\x03").end();
+    assert!(status.signal() == Some(2) && screen.contains("interrupted by SIGINT"), "{screen}");
+    let session = prompt("half");
+    let child = rustix::process::Pid::from_child(&session.child);
+    rustix::process::kill_process(child, rustix::process::Signal::TERM).unwrap();
+    assert!(session.end().1.contains("interrupted by SIGTERM"));
+    assert!(prompt("\x04").end().1.contains("no answer"));
+    assert!(prompt("\n").end().1.contains("empty"));
+    assert!(sandbox.snapshot() == before);
+}
+
+#[test]
+fn long_work_shows_a_progress_bar_on_a_terminal() {
+    let sandbox = Sandbox::new();
+    let mut session = Session::start_with(&sandbox, "encrypt -i key -o out", |command| {
+        command.stdin(Stdio::piped())
+    });
+    let mut input = session.child.stdin.take().unwrap();
+    input.write_all(&plain().repeat(5)).unwrap();
+    thread::sleep(Duration::from_millis(700));
+    input.write_all(&plain()).unwrap();
+    drop(input);
+    let (status, screen) = session.end();
+    assert!(status.success() && screen.contains("MiB"), "{screen}");
+}
