@@ -17,6 +17,10 @@ const SEEDS: u8 = 16;
 /// A batch is long enough for the clock, and short enough that some escape every interruption.
 const BATCH: Duration = Duration::from_millis(1);
 
+/// How long a workload runs before the next one's turn. AVX-512 code can lower the clock for some
+/// milliseconds, which must not be charged to whatever follows it.
+const TURN: Duration = Duration::from_millis(25);
+
 /// One whole public operation, ready to be called again and again.
 pub(crate) struct Workload {
     pub(crate) op: &'static str,
@@ -95,12 +99,12 @@ pub(crate) fn measure(
         rounds.push((BATCH.as_nanos() as f64 / once.max(1.0)).ceil() as u32);
     }
     let mut samples = vec![Vec::new(); workloads.len()];
-    for turn in 0.. {
-        if turn >= 3 && start.elapsed() >= duration {
-            break;
-        }
+    while samples.iter().any(Vec::is_empty) || start.elapsed() < duration {
         for ((workload, &rounds), samples) in workloads.iter_mut().zip(&rounds).zip(&mut samples) {
-            samples.push(workload.batch(rounds)?);
+            let turn = Instant::now();
+            while turn.elapsed() < TURN {
+                samples.push(workload.batch(rounds)?);
+            }
         }
     }
     Ok(samples.into_iter().map(Timing::of).collect())

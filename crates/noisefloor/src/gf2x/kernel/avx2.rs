@@ -2,7 +2,7 @@
 
 use core::arch::x86_64::*;
 
-use super::x86::{Clmul128, Clmul256, Wide, intrinsics, proves};
+use super::x86::{BYTES, Clmul128, Clmul256, REVERSED_NIBBLES, Wide, intrinsics, proves};
 use super::{Lanes, Simd};
 use crate::cpu::Extensions;
 
@@ -42,6 +42,16 @@ impl Simd for Avx2 {
             // A negative count is a huge one, and shifts the bit out.
             let starts = _mm256_setr_epi64x(0, 64, 128, 192);
             _mm256_sllv_epi64(self.splat(1), _mm256_sub_epi64(self.splat(index.into()), starts))
+        }
+
+        fn reverse(self, a: __m256i, bytes: usize) -> __m256i {
+            let (table, nibble) = (_mm256_broadcastsi128_si256(REVERSED_NIBBLES), _mm256_set1_epi8(15));
+            let low = _mm256_shuffle_epi8(table, self.and(_mm256_srli_epi64::<4>(a), nibble));
+            let high = _mm256_shuffle_epi8(_mm256_slli_epi64::<4>(table), self.and(a, nibble));
+            let flip = _mm256_set1_epi8(bytes.min(16) as i8 - 1);
+            let order = self.xor(_mm256_broadcastsi128_si256(BYTES), flip);
+            let a = _mm256_shuffle_epi8(self.or(low, high), order);
+            if bytes == 32 { _mm256_permute4x64_epi64::<0b01_00_11_10>(a) } else { a }
         }
 
         fn distance(self, bits: u32) -> Distance {

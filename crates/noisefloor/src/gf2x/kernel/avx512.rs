@@ -2,7 +2,7 @@
 
 use core::arch::x86_64::*;
 
-use super::x86::{Clmul128, Clmul512, Wide, intrinsics, proves};
+use super::x86::{BYTES, Clmul128, Clmul512, REVERSED_NIBBLES, Wide, intrinsics, proves};
 use super::{Lanes, Simd};
 use crate::cpu::Extensions;
 
@@ -48,6 +48,20 @@ impl Simd for Avx512 {
             // A negative count is a huge one, and shifts the bit out.
             let starts = _mm512_setr_epi64(0, 64, 128, 192, 256, 320, 384, 448);
             _mm512_sllv_epi64(self.splat(1), _mm512_sub_epi64(self.splat(index.into()), starts))
+        }
+
+        fn reverse(self, a: __m512i, bytes: usize) -> __m512i {
+            let (table, nibble) = (_mm512_broadcast_i32x4(REVERSED_NIBBLES), _mm512_set1_epi8(15));
+            let low = _mm512_shuffle_epi8(table, self.and(_mm512_srli_epi64::<4>(a), nibble));
+            let high = _mm512_shuffle_epi8(_mm512_slli_epi64::<4>(table), self.and(a, nibble));
+            let flip = _mm512_set1_epi8(bytes.min(16) as i8 - 1);
+            let order = self.xor(_mm512_broadcast_i32x4(BYTES), flip);
+            let a = _mm512_shuffle_epi8(self.or(low, high), order);
+            match bytes {
+                32 => _mm512_shuffle_i64x2::<0b10_11_00_01>(a, a),
+                64 => _mm512_shuffle_i64x2::<0b00_01_10_11>(a, a),
+                _ => a,
+            }
         }
 
         fn distance(self, bits: u32) -> Distance {

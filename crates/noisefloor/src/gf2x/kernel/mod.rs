@@ -23,6 +23,7 @@ mod batch;
 mod karatsuba;
 mod leaf;
 mod portable;
+mod reflect;
 mod scatter;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -30,6 +31,7 @@ mod x86;
 use bytemuck::Pod;
 
 use crate::cpu::Cpu;
+pub(super) use reflect::{add_reflection, change_basis};
 pub(crate) use scatter::scatter;
 
 /// Proof that the CPU has some instructions.
@@ -59,6 +61,9 @@ pub(crate) trait Simd: Proof {
 
     /// The `BITS` bits of `low || high` that start at bit `distance`.
     fn shift(self, low: Self::Vector, high: Self::Vector, by: Self::Distance) -> Self::Vector;
+
+    /// Reverses the bits in each block of `bytes` bytes, a constant power of two up to the vector's.
+    fn reverse(self, a: Self::Vector, bytes: usize) -> Self::Vector;
 
     /// Each bit from `one` where `mask` is set, and from `zero` elsewhere.
     #[inline(always)]

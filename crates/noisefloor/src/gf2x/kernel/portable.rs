@@ -1,5 +1,7 @@
 //! The backend for every CPU: one word at a time, with integer multiplication.
 
+use bytemuck::must_cast;
+
 use super::{Clmul, Lanes, Proof, Simd};
 use crate::ct;
 
@@ -43,6 +45,19 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn reverse(self, a: u64, bytes: usize) -> u64 {
+        match bytes {
+            1 => a.reverse_bits().swap_bytes(),
+            2 => {
+                let (a, even) = (a.reverse_bits().swap_bytes(), 0x00ff_00ff_00ff_00ff);
+                ((a & even) << 8) | ((a >> 8) & even)
+            }
+            4 => a.reverse_bits().rotate_left(32),
+            _ => a.reverse_bits(),
+        }
+    }
+
+    #[inline(always)]
     fn distance(self, bits: u32) -> u32 {
         bits
     }
@@ -53,32 +68,34 @@ impl Simd for Portable {
     }
 }
 
+// A digit is two words as they lie in memory. As an array, it would keep the compiler's vectoriser
+// busy for minutes on the unrolled code that uses it.
 impl Clmul for Portable {
-    type Digit = [u64; 2];
+    type Digit = u128;
 
     #[inline(always)]
-    fn add(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
-        [a[0] ^ b[0], a[1] ^ b[1]]
+    fn add(self, a: u128, b: u128) -> u128 {
+        a ^ b
     }
 
     #[inline(always)]
-    fn straddle(self, low: [u64; 2], high: [u64; 2]) -> [u64; 2] {
-        [low[1], high[0]]
+    fn straddle(self, low: u128, high: u128) -> u128 {
+        must_cast([words(low)[1], words(high)[0]])
     }
 
     #[inline(always)]
-    fn mul_low_words(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
-        mul_words(a[0], b[0])
+    fn mul_low_words(self, a: u128, b: u128) -> u128 {
+        must_cast(mul_words(words(a)[0], words(b)[0]))
     }
 
     #[inline(always)]
-    fn mul_high_words(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
-        mul_words(a[1], b[1])
+    fn mul_high_words(self, a: u128, b: u128) -> u128 {
+        must_cast(mul_words(words(a)[1], words(b)[1]))
     }
 }
 
 impl Lanes for Portable {
-    type Digit = [u64; 2];
+    type Digit = u128;
     type Clmul = Self;
 
     #[inline(always)]
@@ -87,17 +104,22 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn add(self, a: [u64; 2], b: [u64; 2]) -> [u64; 2] {
+    fn add(self, a: u128, b: u128) -> u128 {
         Clmul::add(self, a, b)
     }
 
     #[inline(always)]
-    fn fold(self, a: [u64; 2]) -> [u64; 2] {
-        [a[0] ^ a[1], 0]
+    fn fold(self, a: u128) -> u128 {
+        a ^ a.rotate_left(64)
     }
 
     #[inline(always)]
-    fn transpose(self, _rows: &mut [[u64; 2]]) {}
+    fn transpose(self, _rows: &mut [u128]) {}
+}
+
+#[inline(always)]
+fn words(digit: u128) -> [u64; 2] {
+    must_cast(digit)
 }
 
 /// The carry-less product of two words.

@@ -2,6 +2,8 @@
 
 use core::arch::x86_64::*;
 
+use bytemuck::must_cast;
+
 use super::{Clmul, Lanes, Proof};
 
 /// Defines trait methods whose bodies are intrinsics that touch only registers.
@@ -34,6 +36,12 @@ macro_rules! proves {
 }
 
 pub(super) use {intrinsics, proves};
+
+/// Tables for `pshufb`: each nibble reversed, and the bytes of a lane in their order.
+pub(super) const REVERSED_NIBBLES: __m128i =
+    must_cast([0u8, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15]);
+pub(super) const BYTES: __m128i =
+    must_cast([0u8, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
 
 /// Defines a multiplier by its vector and its three intrinsics.
 macro_rules! clmul {
