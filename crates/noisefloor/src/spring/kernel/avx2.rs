@@ -28,7 +28,7 @@ pub(super) fn xor(memory: &mut Memory, b: usize, products: &[Unit; 2], data: &mu
 #[derive(Clone, Copy)]
 struct Ymm(__m256i);
 
-/// Runs intrinsics that touch no memory.
+/// Runs intrinsics that neither read nor write memory.
 macro_rules! run {
     ($intrinsics:expr) => {
         // SAFETY: `Ymm` is reached only through the functions above, whose callers prove AVX2.
@@ -103,6 +103,17 @@ impl Vector for Ymm {
     }
 
     #[inline(always)]
+    fn enabled<T>(stage: impl FnOnce() -> T) -> T {
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        fn call<T>(stage: impl FnOnce() -> T) -> T {
+            stage()
+        }
+        // SAFETY: as for `run!`.
+        unsafe { call(stage) }
+    }
+
+    #[inline(always)]
     fn load(bytes: &[u8]) -> Self {
         let bytes = &bytes[..Self::BYTES];
         // SAFETY: as for `run!`, and the slice has the length that is read.
@@ -123,6 +134,13 @@ impl Vector for Ymm {
             let bytes = &mut bytes[i * stride..][..16];
             // SAFETY: the slice has the length that is written.
             unsafe { _mm_storeu_si128(bytes.as_mut_ptr().cast(), lane) }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(start: *const u8) {
+        for line in 0..Self::BYTES / 16 {
+            run!(_mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(64 * line).cast()));
         }
     }
 

@@ -22,7 +22,7 @@ pub(super) fn xor(memory: &mut Memory, b: usize, products: &[Unit; 2], data: &mu
 #[derive(Clone, Copy)]
 struct Zmm(__m512i);
 
-/// Runs intrinsics that touch no memory.
+/// Runs intrinsics that neither read nor write memory.
 macro_rules! run {
     ($intrinsics:expr) => {
         // SAFETY: `Zmm` is reached only through the functions above, whose callers prove AVX-512.
@@ -97,6 +97,17 @@ impl Vector for Zmm {
     }
 
     #[inline(always)]
+    fn enabled<T>(stage: impl FnOnce() -> T) -> T {
+        #[inline]
+        #[target_feature(enable = "avx512f,avx512bw")]
+        fn call<T>(stage: impl FnOnce() -> T) -> T {
+            stage()
+        }
+        // SAFETY: as for `run!`.
+        unsafe { call(stage) }
+    }
+
+    #[inline(always)]
     fn load(bytes: &[u8]) -> Self {
         let bytes = &bytes[..Self::BYTES];
         // SAFETY: as for `run!`, and the slice has the length that is read.
@@ -122,6 +133,13 @@ impl Vector for Zmm {
             let bytes = &mut bytes[i * stride..][..16];
             // SAFETY: the slice has the length that is written.
             unsafe { _mm_storeu_si128(bytes.as_mut_ptr().cast(), lane) }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(start: *const u8) {
+        for line in 0..Self::BYTES / 16 {
+            run!(_mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(64 * line).cast()));
         }
     }
 

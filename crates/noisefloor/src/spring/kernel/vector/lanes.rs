@@ -42,12 +42,17 @@ pub(in super::super) trait Vector: Words {
     /// A choice of bytes.
     type Mask: Copy;
 
+    /// Calls `stage` from a function that enables the backend's instructions. See `stage!`.
+    fn enabled<T>(stage: impl FnOnce() -> T) -> T;
+
     /// Reads the first `BYTES` of `bytes`.
     fn load(bytes: &[u8]) -> Self;
     /// Writes the first `BYTES` of `bytes`.
     fn store(self, bytes: &mut [u8]);
     /// Writes lane `i` at `bytes[i * stride..]`, from the first lane to the last.
     fn store_lanes(self, bytes: &mut [u8], stride: usize);
+    /// Asks the cache for `4 * BYTES` bytes. Any address is harmless.
+    fn prefetch(start: *const u8);
     fn splat_pair(words: i32) -> Self;
     fn splat_lane(bytes: [u8; 16]) -> Self;
 

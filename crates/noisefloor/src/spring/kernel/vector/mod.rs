@@ -14,6 +14,17 @@ macro_rules! unrolled {
     })*}};
 }
 
+/// Gives a step its own frame where the optimiser is off. There, every temporary has a stack slot,
+/// and one frame for the whole kernel would take over 600 KiB.
+macro_rules! stage {
+    ($step:expr) => {
+        V::enabled(
+            #[inline(always)]
+            || $step,
+        )
+    };
+}
+
 mod lanes;
 mod products;
 mod symbols;
@@ -87,27 +98,31 @@ impl Memory {
         // A register in the frame aligns it, so that spills do not straddle cache lines.
         black_box(V::splat(0));
         for (factors, product) in self.factors.iter_mut().zip(products) {
-            factors.set::<V>(product);
+            stage!(factors.set::<V>(product));
         }
         // A round makes one block for each byte of a register, from two registers of words.
         let round_bytes = V::BYTES * 14 * b;
         for round in 0..BATCH / V::BYTES {
             for (half, page) in self.pages.iter_mut().enumerate() {
                 let block = (2 * round + half) * V::BYTES / 2;
-                inner_sums::<V>(&self.table, block % GROUP, &self.factors[block / GROUP], page);
+                let factors = &self.factors[block / GROUP];
+                stage!(inner_sums::<V>(&self.table, block % GROUP, factors, page));
             }
             let [first, second] = &mut self.pages;
-            marked_coefficients::<V>(first, second);
-            symbols::compact_spares::<V>(first);
+            stage!(finish_words::<V>(second));
+            let data = &mut data[round * round_bytes..][..round_bytes];
+            stage!(finish_bytes::<V>(first, second, data));
+            stage!(symbols::compact_spares::<V>(first));
             symbols::assemble::<V>(first, second);
-            let complement = match b {
+            let complement = stage!(match b {
                 1 => symbols::narrow::<1, V>(second, first),
                 2 => symbols::narrow::<2, V>(second, first),
                 3 => symbols::narrow::<3, V>(second, first),
                 _ => second,
-            };
-            let data = data[round * round_bytes..][..round_bytes].chunks_exact_mut(V::BYTES);
-            for (data, key) in data.zip(complement.0.chunks_exact(V::BYTES)) {
+            });
+            for (data, key) in
+                data.chunks_exact_mut(V::BYTES).zip(complement.0.chunks_exact(V::BYTES))
+            {
                 V::load(data).xor(V::load(key)).xor(V::splat(0xffff)).store(data);
             }
         }
@@ -131,7 +146,11 @@ fn inner_sums<V: Vector>(table: &Page, block: usize, factors: &Factors, sums: &m
         transform::first_pass(
             l,
             #[inline(always)]
-            |parity| products::values::<V>(row, factors, l, parity),
+            |parity| match parity {
+                // Each stage has one caller, so that the optimiser inlines it.
+                0 => stage!(products::values::<V>(row, factors, l, 0)),
+                _ => stage!(products::values::<V>(row, factors, l, 1)),
+            },
             #[inline(always)]
             |i, sum| sums.set(ROWS * i + l, sum),
         );
@@ -146,21 +165,28 @@ fn outer_sums<V: Vector>(sums: &Page, i: usize) -> [V; ROWS] {
     transform::second_pass(column)
 }
 
-/// Turns both pages of inner sums into bytes. Coefficient `i + 16 k` goes to `8 i + k` of `first`.
+/// Runs the second pass in place. Coefficient `i + 16 k` goes to `8 i + k`.
+#[inline(always)]
+fn finish_words<V: Vector>(page: &mut Page) {
+    for i in 0..COLUMNS {
+        let column = outer_sums::<V>(page, i);
+        unrolled!(k in [0 4 1 3 2 6 5 7] { page.set(ROWS * i + k, column[k]) });
+    }
+}
+
+/// Does the same to `first`, packs the results with those in `second` to bytes, and marks them.
 ///
 /// Each lane gets eight blocks of `first` and then eight of `second`. Packing saturates `c = 0` to
 /// the byte of `c = 1`, which has the same symbol, and leaves 0 for a rejected coefficient.
+/// Meanwhile `data` is fetched, a sixteenth for each column.
 #[inline(always)]
-fn marked_coefficients<V: Vector>(first: &mut Page, second: &mut Page) {
-    for i in 0..COLUMNS {
-        let column = outer_sums::<V>(second, i);
-        unrolled!(k in [0 4 1 3 2 6 5 7] { second.set(ROWS * i + k, column[k]) });
-    }
+fn finish_bytes<V: Vector>(first: &mut Page, second: &Page, data: &[u8]) {
     let mut marker = symbols::Marker::<V>::new();
     for i in 0..COLUMNS {
         let mut column = outer_sums::<V>(first, i);
         unrolled!(k in [0 4 1 3 2 6 5 7] { column[k] = column[k].pack(second.get(ROWS * i + k)) });
         let column = marker.mark(column);
+        V::prefetch(data.as_ptr().wrapping_add(i * (data.len() / COLUMNS)));
         unrolled!(k in [0 1 2 3 4 5 6 7] { first.set(ROWS * i + k, column[k]) });
     }
 }

@@ -53,13 +53,18 @@ impl<V: Vector> Marker<V> {
 pub(super) fn compact_spares<V: Vector>(page: &mut Page) {
     let mut spares = [bytes::<V>(0xff); COLUMNS + 1];
     unrolled!(i in [15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0] {
-        let spare: V = page.get(ROWS * i + SPARES);
-        spares[i] = as_symbol(spare);
-        for j in i..COLUMNS {
-            spares[j] = spares[j].replace(spare.zeros(), spares[j + 1]);
-        }
+        stage!(prepend(page.get(ROWS * i + SPARES), &mut spares[i..]));
     });
     unrolled!(i in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] { page.set(ROWS * i + SPARES, spares[i]) });
+}
+
+/// Puts `spare` in the empty first place of `queue`, or moves the others up if it is rejected.
+#[inline(always)]
+fn prepend<V: Vector>(spare: V, queue: &mut [V]) {
+    queue[0] = as_symbol(spare);
+    for j in 1..queue.len() {
+        queue[j - 1] = queue[j - 1].replace(spare.zeros(), queue[j]);
+    }
 }
 
 /// The registers of the page for the 16 coefficients `first + step * n`.
@@ -102,15 +107,15 @@ fn join<V: Vector>(low: V, high: V) -> V {
 /// Writes the complement of a round's blocks end to end, with four bits a symbol.
 #[inline(always)]
 pub(super) fn assemble<V: Vector>(marked: &Page, out: &mut Page) {
-    assemble_half::<0, V>(marked, &mut out.0);
-    assemble_half::<1, V>(marked, &mut out.0[MAX_BLOCK * V::BYTES / 2..]);
+    stage!(assemble_half::<0, V>(marked, &mut out.0));
+    stage!(assemble_half::<1, V>(marked, &mut out.0[MAX_BLOCK * V::BYTES / 2..]));
 }
 
 /// Lane `n` of register `t` is block `8 n + t` of the half.
 #[inline(always)]
 fn assemble_half<const HALF: usize, V: Vector>(marked: &Page, out: &mut [u8]) {
     const STRIDE: usize = 8 * MAX_BLOCK;
-    let spares = gather::<HALF, V>(marked, const { run(127, -1) });
+    let spares = stage!(gather::<HALF, V>(marked, const { run(127, -1) }));
 
     // Row 6 has no partner. Its 8 bytes end a lane, whose start the next step overwrites.
     let evens_then_odds = const {
@@ -121,7 +126,7 @@ fn assemble_half<const HALF: usize, V: Vector>(marked: &Page, out: &mut [u8]) {
         }
         order
     };
-    for (t, row) in gather::<HALF, V>(marked, evens_then_odds).into_iter().enumerate() {
+    for (t, row) in stage!(gather::<HALF, V>(marked, evens_then_odds)).into_iter().enumerate() {
         let row = fill(row, spares[t]);
         join(row.interleave::<8>(row)[0], row).store_lanes(&mut out[MAX_BLOCK * t + 40..], STRIDE);
     }
@@ -132,7 +137,8 @@ fn assemble_half<const HALF: usize, V: Vector>(marked: &Page, out: &mut [u8]) {
             evens[n] += 2 * rows;
             odds[n] += 2 * rows;
         }
-        let (evens, odds) = (gather::<HALF, V>(marked, evens), gather::<HALF, V>(marked, odds));
+        let (evens, odds) =
+            (stage!(gather::<HALF, V>(marked, evens)), stage!(gather::<HALF, V>(marked, odds)));
         for t in 0..8 {
             let joined = join(fill(evens[t], spares[t]), fill(odds[t], spares[t]));
             joined.store_lanes(&mut out[MAX_BLOCK * t + 16 * rows..], STRIDE);
