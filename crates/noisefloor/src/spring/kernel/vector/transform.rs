@@ -7,6 +7,8 @@
 //! c[i + 16 k] = sum over l of 2^(k (2l + 1)) * 41^(i (2l + 1)) * sum over r of 2^(i r) * v[l + 8 r]
 //! ```
 //!
+//! up to a constant factor, which the values `v` carry.
+//!
 //! [`Words::fold`] and [`Words::phase`] need positive input, so multiples of 257 are added along
 //! the way. They leave little room, and a test checks them by interval arithmetic.
 //!
