@@ -47,7 +47,7 @@ pub(crate) enum Public {
     /// Whether stored bytes are the secret key that their seed gives. The caller is told.
     SecretKeyMatches,
     /// A public key.
-    PublicKey,
+    EncapsulationKey,
     /// A ciphertext.
     Ciphertext,
 }

@@ -1,4 +1,4 @@
-//! `keygen`, `encrypt`, `decrypt` and `inspect`, run as a user runs them.
+//! The subcommands, run as a user runs them.
 
 mod faults;
 mod go_age;
@@ -8,3 +8,4 @@ mod outputs;
 mod sandbox;
 mod streams;
 mod terminal;
+mod tools;

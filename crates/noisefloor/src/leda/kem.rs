@@ -120,7 +120,7 @@ impl SecretKey {
         let inverse = ring.invert(code.last());
         let blocks = code.blocks[..params.n0 - 1].iter();
         let mut m: Vec<Words> = blocks.map(|l| ring.mul(&l.polynomial, &inverse)).collect();
-        m.iter_mut().for_each(|m| ct::declassify(Public::PublicKey, &mut m[..]));
+        m.iter_mut().for_each(|m| ct::declassify(Public::EncapsulationKey, &mut m[..]));
         let public = PublicKey::new(params, cpu, encode(params, &m).as_bytes(), m);
         Ok((Self { bytes, code }, public))
     }

@@ -39,8 +39,7 @@ pub(crate) fn run(Arguments { check, files }: Arguments) -> Result<(), Failure> 
     let mut tally = Tally::default();
     for path in &files {
         let text = read(path)?;
-        let lines = text.lines().flat_map(|line| line.split('\r'));
-        for (number, line) in (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty()) {
+        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             let place = format!("{}: line {number}", path.display());
             let not_a_vector = |why| Failure::failed(format_args!("{place}: not a vector: {why}"));
             let mut vector: Value = serde_json::from_str(line).map_err(|error| {
