@@ -128,8 +128,6 @@ fn one_line(text: &str) -> String {
     for character in text.trim_end().chars() {
         match character {
             '\n' => line.push(' '),
-            // The age crate's messages put these direction marks around each name.
-            '\u{2068}' | '\u{2069}' => {}
             _ if character.is_control() => line.extend(character.escape_default()),
             _ => line.push(character),
         }

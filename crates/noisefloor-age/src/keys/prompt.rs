@@ -3,6 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+
 use crate::{Error, ErrorKind, SecretText};
 
 /// The program's way to reach its user. Text from plugins is untrusted: escape it for a terminal.
@@ -41,41 +43,34 @@ impl User {
         })
     }
 
-    fn ask(&self, question: &str, secret: bool) -> Option<SecretText> {
+    pub(super) fn ask(&self, question: &str, secret: bool) -> Option<SecretText> {
         self.0.as_ref()?.ask(question, secret).ok()
     }
-}
 
-pub(super) fn wrong_passphrase(name: &str) -> Error {
-    Error::new(ErrorKind::Passphrase, format_args!("wrong passphrase for {name}"))
-}
-
-impl age::Callbacks for User {
-    fn display_message(&self, message: &str) {
+    pub(super) fn show(&self, message: &str) {
         if let Some(prompt) = &self.0 {
             prompt.show(message);
         }
     }
 
-    fn confirm(&self, message: &str, yes: &str, no: Option<&str>) -> Option<bool> {
-        let Some(no) = no else {
-            return self.ask(&format!("{message} (Enter: {yes})"), false).map(|_| true);
+    /// Offers a plugin's one or two `choices`, which are in Base64. The first means yes.
+    pub(super) fn confirm(&self, question: &str, choices: &[String]) -> Option<bool> {
+        let choice = |index: usize| {
+            String::from_utf8(BASE64_STANDARD_NO_PAD.decode(choices.get(index)?).ok()?).ok()
         };
-        loop {
-            match self.ask(&format!("{message} (1: {yes}, 2: {no})"), false)?.expose().trim() {
-                "1" => return Some(true),
-                "2" => return Some(false),
-                "" => return None,
-                _ => {}
-            }
+        let yes = choice(0)?;
+        if choices.len() == 1 {
+            return self.ask(&format!("{question} (Enter: {yes})"), false).map(|_| true);
+        }
+        let question = format!("{question} (1: {yes}, 2: {})", choice(1)?);
+        match self.ask(&question, false)?.expose().trim() {
+            "1" => Some(true),
+            "2" => Some(false),
+            _ => None,
         }
     }
+}
 
-    fn request_public_string(&self, question: &str) -> Option<String> {
-        self.ask(question, false).map(|answer| answer.expose().into())
-    }
-
-    fn request_passphrase(&self, question: &str) -> Option<age::secrecy::SecretString> {
-        self.ask(question, true).map(|answer| answer.expose().into())
-    }
+pub(super) fn wrong_passphrase(name: &str) -> Error {
+    Error::new(ErrorKind::Passphrase, format_args!("wrong passphrase for {name}"))
 }

@@ -162,28 +162,6 @@ fn a_secret_key_in_the_wrong_place_is_never_printed() {
 }
 
 #[test]
-fn a_plugins_words_are_escaped_and_its_own_label_is_never_waived() {
-    let sandbox = Sandbox::new();
-    // The message is an escape sequence that would clear the screen.
-    let script = r#"cat > age-plugin-mock <<'END'
-#!/bin/sh
-while read line; do [ "$line" = "-> done" ] && break; done
-printf -- '-> msg\nG1sySg\n-> labels mine\n\n-> recipient-stanza 0 mock\n\n-> done\n\n'
-cat > /dev/null
-END
-chmod +x age-plugin-mock"#;
-    sandbox.shell_ok(script);
-    assert_eq!(stderr(&sandbox.ok("encrypt -j mock plain")), "noisefloor: \\u{1b}[2J\n");
-    let mixed = sandbox.command("encrypt -j mock -i key --allow-weaker -o out plain").output();
-    assert!(stderr(&mixed.unwrap()).contains("may not share a file"));
-    sandbox.fails(
-        1,
-        "decrypt -j absent-here sealed.age",
-        "age-plugin-absent-here is not on the PATH",
-    );
-}
-
-#[test]
 fn a_backend_is_used_if_the_cpu_has_it_and_is_otherwise_an_error() {
     let sandbox = Sandbox::new();
     let mut command = sandbox.command("decrypt -i key -o - sealed.age");

@@ -5,6 +5,7 @@ mod go_age;
 mod inspect;
 mod keys;
 mod outputs;
+mod plugins;
 mod sandbox;
 mod streams;
 mod terminal;

@@ -76,6 +76,14 @@ impl Sandbox {
         fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
     }
 
+    /// Installs `age-plugin-mock`, which reads its requests and then runs `script`.
+    pub(crate) fn mock_plugin(&self, script: &str) {
+        let start = r#"while read line; do [ "$line" = "-> done" ] && break; done; read line"#;
+        self.write("mock", format!("#!/bin/sh\n{start}\n{script}\n"));
+        // A program that this process wrote could still be open in another test's fork.
+        self.shell_ok("cp mock age-plugin-mock; chmod +x age-plugin-mock");
+    }
+
     /// The names and contents of all files in the working folder, hidden ones included.
     pub(crate) fn snapshot(&self) -> Vec<(PathBuf, Option<Vec<u8>>)> {
         let paths = fs::read_dir(self.work.path()).unwrap().map(|entry| entry.unwrap().path());

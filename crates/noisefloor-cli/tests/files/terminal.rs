@@ -127,6 +127,22 @@ fn leaving_a_prompt_restores_the_echo_and_writes_nothing() {
 }
 
 #[test]
+fn a_plugins_questions_reach_the_user_and_the_answers_reach_the_plugin() {
+    let sandbox = Sandbox::new();
+    // It asks "PIN?", then "Sure?" with "Go" or "Stop", and puts both replies in its stanza.
+    sandbox.mock_plugin(
+        r#"printf -- '-> request-secret\nUElOPw\n'; read line; read pin
+        printf -- '-> confirm R28 U3RvcA\nU3VyZT8\n'; read arrow ok choice; read line
+        printf -- "-> recipient-stanza 0 mock $pin $choice\n\n"; read line; read line
+        printf -- '-> done\n\n'"#,
+    );
+    let session = Session::start(&sandbox, "encrypt -j mock plain").answer("PIN?", "1234\n");
+    let (status, screen) = session.answer("Sure? (1: Go, 2: Stop)", "2\n").end();
+    assert!(status.success() && !screen.contains("1234"), "{screen}");
+    assert!(sandbox.read("plain.age").starts_with(b"age-encryption.org/v1\n-> mock MTIzNA no\n"));
+}
+
+#[test]
 fn long_work_shows_a_progress_bar_on_a_terminal() {
     let sandbox = Sandbox::new();
     let mut session = Session::start_with(&sandbox, "encrypt -i key -o out", |command| {
