@@ -1,5 +1,6 @@
 //! Turning lines and files into keys. No message quotes its input, which may be a secret.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use super::plugin::{Key, Plugin};
 use super::prompt::User;
 use super::recipient::Public;
 use super::ssh::{self, PublicLine};
-use crate::header::{AGE_PREFIX, CASCADE_PREFIX};
+use crate::header::{self, AGE_PREFIX, CASCADE_PREFIX, MAX_STANZAS};
 use crate::{Error, Identity, Prompt, Recipient, hybrid, text};
 
 const ARMOR_MARK: &str = "-----BEGIN AGE ENCRYPTED FILE";
@@ -108,11 +109,17 @@ impl KeyParser {
     ///
     /// # Errors
     ///
-    /// If the reader fails or holds over 16 MiB, a line is no recipient, or there is none.
+    /// If the reader fails or holds over 16 MiB, a line is no recipient, or there are none or
+    /// more than the 1,024 that a header holds. A repeated line counts once.
     pub fn recipients_file(&self, name: &str, reader: impl Read) -> Result<Vec<Recipient>, Error> {
         let bytes = text::read_limited(reader).map_err(|error| error.within(name))?;
         let mut recipients = Vec::new();
-        for (number, line) in text::key_lines(&text::decode(&bytes).0) {
+        let (text, mut seen) = (text::decode(&bytes).0, HashSet::new());
+        for (number, line) in text::key_lines(&text).filter(|&(_, line)| seen.insert(line)) {
+            // Checking each of a great many keys would only delay the refusal.
+            if recipients.len() == MAX_STANZAS {
+                return Err(header::too_large().within(name));
+            }
             let error = match self.recipient(line) {
                 Ok(recipient) => {
                     recipients.push(recipient);

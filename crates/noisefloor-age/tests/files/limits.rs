@@ -53,6 +53,13 @@ fn a_file_is_written_to_1024_recipients_but_not_to_1025() {
     let identities: Vec<_> = identities.iter().collect();
     assert_eq!(open(&seal(&to(&identities[1..]), b"text"), identities[1024]).unwrap(), b"text");
     assert_eq!(refusal(&to(&identities)).kind(), ErrorKind::Limit);
+
+    let line =
+        |identity: &&Identity| identity.recipients().unwrap()[0].encode().unwrap().to_owned();
+    let lines: Vec<_> = identities.iter().map(|identity| line(identity) + "\n").collect();
+    let read = |text: String| KeyParser::new().recipients_file("", text.as_bytes());
+    assert_eq!(read(lines[1..].concat().repeat(2)).unwrap().len(), 1024);
+    assert_eq!(read(lines.concat()).unwrap_err().kind(), ErrorKind::Limit);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use crate::output::Destination;
 use crate::progress::Progress;
 use crate::{message, own_identity};
 
+const MAX_RECIPIENTS: usize = 1024;
 const KEY_OPTIONS: [&str; 4] = ["recipient", "recipients_file", "identity", "plugin"];
 
 #[derive(clap::Args)]
@@ -67,6 +68,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
     let keys = Keys::new(arguments.passphrase_file.as_deref(), &mut inputs)?;
     let mut recipients = arguments.named_recipients(&keys, &mut inputs)?;
     let identities = arguments.identities.load(&keys, &mut inputs)?;
+    // Deriving a great many recipients would only delay their refusal.
+    if identities.len() > MAX_RECIPIENTS {
+        return Err(Failure::failed("-i: a file has at most 1,024 recipients; name fewer"));
+    }
     let output =
         arguments.destination.open(&inputs, || Ok(input.own_path().map(|p| arguments.name(p))))?;
     if output.is_terminal() && !arguments.armor {

@@ -76,6 +76,13 @@ fn every_recipient_of_r_capital_r_and_i_opens_the_file() {
 }
 
 #[test]
+fn more_identities_than_a_header_holds_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("many", sandbox.read("key").repeat(1025));
+    sandbox.fails(1, "encrypt -i many plain", "at most 1,024 recipients");
+}
+
+#[test]
 fn a_weaker_recipient_needs_allow_weaker_and_a_cascade_warns_of_it() {
     let sandbox = Sandbox::new();
     let ssh = concat!(env!("CARGO_MANIFEST_DIR"), "/../noisefloor-age/tests/files/samples");
