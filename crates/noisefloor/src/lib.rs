@@ -43,3 +43,8 @@ pub use set::Set;
 pub mod internal {
     pub use crate::derive::xof;
 }
+
+/// Runs the manual's example as a test.
+#[cfg(all(doctest, feature = "leda", feature = "getrandom"))]
+#[doc = include_str!("../../../docs/leda.md")]
+struct Manual;
