@@ -116,7 +116,8 @@ impl Ring {
         ct::wipe(&mut tile);
         output[0] |= read_run(&output, p);
         self.modulus.truncate(&mut output);
-        Words::copy_of(&output[..a.len()])
+        output.shorten(a.len());
+        output
     }
 }
 

@@ -13,5 +13,5 @@ mod ring;
 mod tests;
 mod words;
 
-pub(crate) use ring::{Modulus, Ring, shift_in};
+pub(crate) use ring::{Modulus, Ring, shift_in, truncate};
 pub(crate) use words::Words;

@@ -31,8 +31,7 @@ impl Modulus {
     /// Clears the bits of an element from `p` up.
     #[inline(always)]
     pub(crate) fn truncate(self, element: &mut [u64]) {
-        element[self.p / 64] &= (1 << (self.p % 64)) - 1;
-        element[self.p / 64 + 1..].fill(0);
+        truncate(element, self.p);
     }
 }
 
@@ -99,4 +98,11 @@ pub(crate) fn shift_in(sum: &mut [u64], words: &[u64], shift: usize) {
     for (sum, word) in sum[start + 1..=start + words.len()].iter_mut().zip(words) {
         *sum ^= word >> (64 - bits);
     }
+}
+
+/// Keeps the lowest `bits` bits, which are fewer than all.
+#[inline(always)]
+pub(crate) fn truncate(words: &mut [u64], bits: usize) {
+    words[bits / 64] &= (1 << (bits % 64)) - 1;
+    words[bits / 64 + 1..].fill(0);
 }

@@ -32,6 +32,12 @@ impl Words {
         copy
     }
 
+    /// Drops zero words from the end, to leave `length`, a multiple of [`Words::ALIGN`].
+    pub(super) fn shorten(&mut self, length: usize) {
+        debug_assert!(length % Self::ALIGN == 0 && self[length..].iter().all(|&word| word == 0));
+        self.buffer.truncate(self.start + length);
+    }
+
     /// Adds a polynomial that is no longer than this one.
     pub(crate) fn add(&mut self, other: &[u64]) {
         debug_assert!(other.len() <= self.len());

@@ -56,7 +56,10 @@ impl Code {
     /// The positions that fail at least `threshold` of their checks.
     pub(super) fn flips(&self, ring: &Ring, syndrome: &[u64], threshold: u32) -> Vec<Words> {
         let mut syndrome = Syndrome::new(ring, syndrome);
-        self.blocks.iter().map(|l| syndrome.count(&l.exponents).at_least(threshold)).collect()
+        self.blocks
+            .iter()
+            .map(|l| syndrome.count(&l.exponents, ring.modulus.p).at_least(threshold))
+            .collect()
     }
 
     /// `syndrome += sum of l_j e_j`.

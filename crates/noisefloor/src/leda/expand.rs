@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 use crate::ct;
 
 /// The blocks encrypted at a time, enough to fill the AES pipeline.
-const BATCH: usize = 8;
+const BATCH: usize = 16;
 
 pub(super) struct Expand {
     cipher: Aes256Enc,
@@ -31,6 +31,7 @@ impl Expand {
         Self { cipher, prefix, counter: 0, buffer: [[0; 16]; BATCH], used: 16 * BATCH }
     }
 
+    #[inline]
     pub(super) fn byte(&mut self) -> u8 {
         if self.used == 16 * BATCH {
             self.refill();
@@ -39,11 +40,17 @@ impl Expand {
         self.buffer.as_flattened()[self.used - 1]
     }
 
-    /// Reads a little-endian number of at most four bytes.
+    /// Reads a little-endian number of one to four bytes.
+    #[inline]
     pub(super) fn number(&mut self, bytes: u32) -> u32 {
+        if let Some(&four) = self.buffer.as_flattened()[self.used..].first_chunk() {
+            self.used += bytes as usize;
+            return u32::from_le_bytes(four) & (u32::MAX >> (32 - 8 * bytes));
+        }
         (0..bytes).fold(0, |number, i| number | (u32::from(self.byte()) << (8 * i)))
     }
 
+    #[inline(never)]
     fn refill(&mut self) {
         for block in &mut self.buffer {
             block[..12].copy_from_slice(&self.prefix);

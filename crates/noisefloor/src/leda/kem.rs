@@ -47,11 +47,15 @@ impl PublicKey {
     }
 
     fn new(params: &'static Params, cpu: Cpu, bytes: &[u8], m: Vec<Words>) -> Self {
-        Self { params, bytes: bytes.into(), cpu, m, digest: params.category.hash(&[bytes]) }
+        Self { params, bytes: bytes.into(), cpu, m, digest: params.category.hash(cpu, &[bytes]) }
     }
 
     pub(super) fn ring(&self) -> Ring {
         Ring::new(self.params.modulus, self.cpu)
+    }
+
+    pub(super) fn hash(&self, parts: &[&[u8]]) -> Secret {
+        self.params.category.hash(self.cpu, parts)
     }
 
     pub(crate) fn encapsulate(&self, coins: &[u8]) -> Result<(Vec<u8>, Secret), Error> {
@@ -64,14 +68,15 @@ impl PublicKey {
     /// `Syn(e) || (coins ^ H(enc(e))[..s])`.
     pub(super) fn ciphertext(&self, ring: &mut Ring, error: &[Words], coins: &[u8]) -> Vec<u8> {
         let syndrome = encode(self.params, &[self.syndrome(ring, error)]);
-        let mut ciphertext = [syndrome.as_bytes(), self.mask(error, coins).as_bytes()].concat();
+        let pad = self.hash(&[encode(self.params, error).as_bytes()]);
+        let mut ciphertext = [syndrome.as_bytes(), xor(coins, &pad).as_bytes()].concat();
         ct::declassify(Public::Ciphertext, &mut ciphertext[..]);
         ciphertext
     }
 
     /// `Error(H(coins || H(pk))[..s])`.
     fn error(&self, ring: &Ring, coins: &[u8]) -> Vec<Words> {
-        let seed = self.params.category.hash(&[coins, self.digest.as_bytes()]);
+        let seed = self.hash(&[coins, self.digest.as_bytes()]);
         let positions = error_positions(self.params, ring, &seed.as_bytes()[..coins.len()]);
         error_polynomials(self.params, ring, positions)
     }
@@ -83,17 +88,9 @@ impl PublicKey {
         sum
     }
 
-    /// `bytes ^ H(enc(e))[..s]`, which hides the coins and recovers them.
-    fn mask(&self, error: &[Words], bytes: &[u8]) -> Secret {
-        let pad = self.params.category.hash(&[encode(self.params, error).as_bytes()]);
-        let mut masked = Secret::concat(&[bytes]);
-        masked.as_mut_bytes().iter_mut().zip(pad.as_bytes()).for_each(|(byte, pad)| *byte ^= pad);
-        masked
-    }
-
     /// `H(coins || s zeros)`.
     pub(super) fn shared_secret(&self, coins: &[u8]) -> Secret {
-        self.params.category.hash(&[coins, &[0; 40][..coins.len()]])
+        self.hash(&[coins, &[0; 40][..coins.len()]])
     }
 }
 
@@ -152,7 +149,11 @@ impl SecretKey {
         let mut ring = public.ring();
         let syndrome = ring.mul(&c, self.code.last());
         let error = self.code.decode(&mut ring, syndrome);
-        let coins = public.mask(&error, masked);
+        let z = &self.bytes.as_bytes()[params.seed_len() + 2..];
+        let inputs = [encode(params, &error), Secret::concat(&[z, ciphertext])];
+        let [pad, mut secret] =
+            params.category.hash_both(public.cpu, inputs.each_ref().map(Secret::as_bytes));
+        let coins = xor(masked, &pad);
 
         // The decoder's last syndrome is `l_(n0-1) (c + Syn(e))`, so it is zero exactly when
         // `Syn(e) = c`, which takes one product fewer. An error that the coins give has weight `t`.
@@ -161,12 +162,18 @@ impl SecretKey {
             valid &= found.equals(&derived);
         }
 
-        let z = &self.bytes.as_bytes()[params.seed_len() + 2..];
-        let mut secret = params.category.hash(&[z, ciphertext]);
+        // `secret` is so far the one that rejects.
         let accepted = public.shared_secret(coins.as_bytes());
         for (byte, accepted) in secret.as_mut_bytes().iter_mut().zip(accepted.as_bytes()) {
             byte.conditional_assign(accepted, valid);
         }
         Ok(secret)
     }
+}
+
+/// `bytes` XOR the start of `pad`.
+fn xor(bytes: &[u8], pad: &Secret) -> Secret {
+    let mut sum = Secret::concat(&[bytes]);
+    sum.as_mut_bytes().iter_mut().zip(pad.as_bytes()).for_each(|(byte, pad)| *byte ^= pad);
+    sum
 }

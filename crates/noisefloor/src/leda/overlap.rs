@@ -17,18 +17,21 @@ use crate::gf2x::{Ring, Words};
 
 /// `b2`, or `None` if the candidate is rejected.
 pub(super) fn second_threshold(params: &Params, ring: &Ring, blocks: &[Block]) -> Option<u32> {
-    // The overlaps of `i` with `j` are those of `j` with `i` in another order, so count them once.
+    // The overlaps of `i` with `j` at `k` are those of `j` with `i` at `-k`, so count them once.
+    let p = params.modulus.p;
     let mut overlaps: Vec<Vec<Counters>> = Vec::new();
     for (i, l_i) in blocks.iter().enumerate() {
         let mut column = Syndrome::new(ring, &l_i.polynomial);
-        let mut row: Vec<_> = blocks[..=i].iter().map(|l_j| column.count(&l_j.exponents)).collect();
+        let mut own = column.count(&l_i.exponents, p.div_ceil(2));
         // A column's overlap with itself does not count.
-        row[i].planes_mut().for_each(|plane| plane[0] &= !1);
-        overlaps.push(row);
+        own.planes_mut().for_each(|plane| plane[0] &= !1);
+        let others = blocks[..i].iter().map(|l_j| column.count(&l_j.exponents, p));
+        overlaps.push(others.chain([own]).collect());
     }
     let (mut lo, mut hi) = (0, 0);
     for i in 0..params.n0 {
-        let of_i: Vec<_> = (0..params.n0).map(|j| &overlaps[i.max(j)][i.min(j)]).collect();
+        let counts = |j: usize| (&overlaps[i.max(j)][i.min(j)], if i == j { 2 } else { 1 });
+        let of_i: Vec<_> = (0..params.n0).map(counts).collect();
         let (lo_i, hi_i) = dispatch!(ring.cpu, |_simd| bounds(&of_i, params.tbar - 1));
         lo = ct::select(ct::below(lo, lo_i), lo_i, lo);
         hi = ct::select(ct::below(hi, hi_i), hi_i, hi);
@@ -37,30 +40,34 @@ pub(super) fn second_threshold(params: &Params, ring: &Ring, blocks: &[Block]) -
     ct::reveal(Public::RejectedCandidate, passes).then_some(hi + 1)
 }
 
-/// With the counts sorted, `g[1] >= g[2] >= ..`, returns `lo = g[1] + .. + g[k]` and
-/// `hi = lo + g[k]`, less 1 if `g[k+1] < g[k]`.
+/// With the counts, each taken so many times, sorted as `g[1] >= g[2] >= ..`, returns
+/// `lo = g[1] + .. + g[k]` and `hi = lo + g[k]`, less 1 if `g[k+1] < g[k]`.
 ///
 /// Nothing is sorted: a radix selection finds `g[k]` bit by bit, from the top.
 #[inline(always)]
-fn bounds(counts: &[&Counters], k: u32) -> (u32, u32) {
-    let words = plane(counts[0], 0).len();
+fn bounds(counts: &[(&Counters, u32)], k: u32) -> (u32, u32) {
     // The positions whose count matches `g[k]` in the bits so far, and those known to exceed it.
-    let mut tied = Words::zeroed(counts.len() * words);
-    let mut above = tied.clone();
-    tied.fill(u64::MAX);
+    let (mut masks, mut ties) = (Vec::new(), 0);
+    for &(counts, times) in counts {
+        let above = Words::zeroed(plane(counts, 0).len());
+        let mut tied = above.clone();
+        tied.fill(u64::MAX);
+        ties += times * 64 * tied.len() as u32;
+        masks.push((tied, above));
+    }
     // `wanted` of the tied ones are among the first `k`. The padding only adds counts of zero.
-    let (mut g_k, mut wanted, mut ties, mut sum_above) = (0, k, 64 * tied.len() as u32, 0);
-    for b in (0..counts[0].planes().len()).rev() {
+    let (mut g_k, mut wanted, mut sum_above) = (0, k, 0);
+    for b in (0..counts[0].0.planes().len()).rev() {
         let (mut tied_ones, mut above_ones) = (0, 0);
-        for (j, counts) in counts.iter().enumerate() {
-            tied_ones += common_ones(&tied[j * words..], plane(counts, b));
-            above_ones += common_ones(&above[j * words..], plane(counts, b));
+        for ((tied, above), &(counts, times)) in masks.iter().zip(counts) {
+            tied_ones += times * common_ones(tied, plane(counts, b));
+            above_ones += times * common_ones(above, plane(counts, b));
         }
         // If too few of the tied have this bit, `g[k]` lacks it and they all exceed it.
         let lacks = ct::below(tied_ones, wanted);
-        for (j, counts) in counts.iter().enumerate() {
-            let state = tied[j * words..].iter_mut().zip(&mut above[j * words..]);
-            for ((tied, above), bits) in state.zip(plane(counts, b)) {
+        for ((tied, above), (counts, _)) in masks.iter_mut().zip(counts) {
+            for ((tied, above), bits) in tied.iter_mut().zip(above.iter_mut()).zip(plane(counts, b))
+            {
                 *above |= *tied & bits & lacks;
                 *tied &= bits ^ lacks;
             }

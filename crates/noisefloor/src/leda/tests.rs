@@ -123,7 +123,7 @@ fn with_the_authors_sampler_the_outputs_are_the_authors() {
         let mut drbg = Drbg::new(&vector.bytes("drbg"));
         let (secret, public) = SecretKey::from_seed(params, cpu, &drbg.take(s)).unwrap();
         let coins = drbg.take(s);
-        let mut stream = Expand::new(&params.category.hash(&[&coins]).as_bytes()[..s]);
+        let mut stream = Expand::new(&public.hash(&[&coins]).as_bytes()[..s]);
         let mut ring = public.ring();
         let error =
             error_polynomials(params, &ring, sparse(&mut stream, p, params.t, params.n0 * p));

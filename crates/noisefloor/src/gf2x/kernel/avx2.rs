@@ -37,6 +37,7 @@ impl Simd for Avx2 {
         fn and(self, a: __m256i, b: __m256i) -> __m256i { _mm256_and_si256(a, b) }
         fn or(self, a: __m256i, b: __m256i) -> __m256i { _mm256_or_si256(a, b) }
         fn xor(self, a: __m256i, b: __m256i) -> __m256i { _mm256_xor_si256(a, b) }
+        fn equal(self, a: __m256i, b: __m256i) -> __m256i { _mm256_cmpeq_epi64(a, b) }
 
         fn one_hot(self, index: u32) -> __m256i {
             // A negative count is a huge one, and shifts the bit out.

@@ -44,6 +44,11 @@ impl Simd for Avx512 {
         fn or(self, a: __m512i, b: __m512i) -> __m512i { _mm512_or_si512(a, b) }
         fn xor(self, a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
 
+        fn equal(self, a: __m512i, b: __m512i) -> __m512i {
+            // A comparison would give a mask register, which the compiler may put on a load.
+            _mm512_srai_epi64::<63>(_mm512_sub_epi64(self.xor(a, b), self.splat(1)))
+        }
+
         fn one_hot(self, index: u32) -> __m512i {
             // A negative count is a huge one, and shifts the bit out.
             let starts = _mm512_setr_epi64(0, 64, 128, 192, 256, 320, 384, 448);

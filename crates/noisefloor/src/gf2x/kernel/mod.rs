@@ -53,6 +53,9 @@ pub(crate) trait Simd: Proof {
     fn or(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     fn xor(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
+    /// All ones in the words where `a = b`, and zero in the others. Both are below 2^32.
+    fn equal(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
     /// The vector with only bit `index` set, or zero if `index >= BITS`.
     fn one_hot(self, index: u32) -> Self::Vector;
 

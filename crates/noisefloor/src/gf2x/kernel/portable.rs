@@ -40,6 +40,11 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn equal(self, a: u64, b: u64) -> u64 {
+        ct::equal(a as u32, b as u32)
+    }
+
+    #[inline(always)]
     fn one_hot(self, index: u32) -> u64 {
         (1 << (index % 64)) & ct::below(index, 64)
     }

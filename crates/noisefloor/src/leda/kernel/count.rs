@@ -8,14 +8,14 @@ use super::rotate::{Row, WithinRow, reach, skip_rows};
 use crate::cpu::Cpu;
 use crate::ct;
 use crate::gf2x::kernel::{Simd, dispatch};
-use crate::gf2x::{Modulus, Ring, Words, shift_in};
+use crate::gf2x::{Modulus, Ring, Words, shift_in, truncate};
 
 /// A polynomial laid out twice, so that a rotation is a plain offset.
 pub(in crate::leda) struct Syndrome {
     modulus: Modulus,
     cpu: Cpu,
-    /// The words of a plane: those of an element, rounded up to whole rows.
-    width: usize,
+    /// The words in a row of this backend.
+    row: usize,
     twice: Words,
     scratch: Words,
 }
@@ -23,6 +23,7 @@ pub(in crate::leda) struct Syndrome {
 pub(in crate::leda) struct Counters {
     modulus: Modulus,
     cpu: Cpu,
+    /// The words of a plane, which is whole rows.
     width: usize,
     bits: Words,
 }
@@ -36,13 +37,15 @@ impl Syndrome {
             let mut twice = Words::zeroed(reach(rows) * row);
             twice[..polynomial.len()].copy_from_slice(polynomial);
             shift_in(&mut twice, polynomial, modulus.p);
-            Self { modulus, cpu, width: rows * row, scratch: Words::zeroed(twice.len()), twice }
+            let scratch = Words::zeroed(twice.len());
+            Self { modulus, cpu, row, twice, scratch }
         })
     }
 
-    /// For each `i`, the number of `x` in `exponents` for which bit `(i + x) mod p` is set.
-    pub(in crate::leda) fn count(&mut self, exponents: &[u32]) -> Counters {
-        let (modulus, cpu, width) = (self.modulus, self.cpu, self.width);
+    /// For each `i < positions`, the number of `x` in `exponents` for which bit `(i + x) mod p` is set.
+    pub(in crate::leda) fn count(&mut self, exponents: &[u32], positions: usize) -> Counters {
+        let (modulus, cpu) = (self.modulus, self.cpu);
+        let width = (positions / 64 + 1).next_multiple_of(self.row.max(Words::ALIGN));
         let planes = exponents.len().ilog2() as usize + 1;
         let mut counters = Counters { modulus, cpu, width, bits: Words::zeroed(planes * width) };
         let mut pending = Words::zeroed(planes * width);
@@ -52,7 +55,7 @@ impl Syndrome {
             &mut counters.bits,
             &mut pending
         ));
-        counters.planes_mut().for_each(|plane| modulus.truncate(plane));
+        counters.planes_mut().for_each(|plane| truncate(plane, positions));
         counters
     }
 
@@ -67,13 +70,14 @@ impl Syndrome {
         sums: &mut [u64],
         pending: &mut [u64],
     ) {
-        let n = self.width / (4 * S::WORDS);
+        let range = self.modulus.words().div_ceil(self.row);
+        let n = sums.len() / self.row / (exponents.len().ilog2() as usize + 1);
         let source: &[Row<S>] = cast_slice(&self.twice);
         let scratch: &mut [Row<S>] = cast_slice_mut(&mut self.scratch);
         let (sums, pending): (&mut [Row<S>], &mut [Row<S>]) =
             (cast_slice_mut(sums), cast_slice_mut(pending));
         for (done, &x) in exponents.iter().enumerate() {
-            skip_rows(s, n, source, x, scratch);
+            skip_rows(s, [n, range], source, x, scratch);
             let (rows, next) = (&scratch[..n], &scratch[1..][..n]);
             let mut within = WithinRow::new(s, x, &rows[0]);
             let full = done.trailing_ones() as usize;
@@ -118,7 +122,7 @@ fn add<S: Simd>(s: S, sum: &mut Row<S>, first: &Row<S>, mut second: Row<S>) -> R
 }
 
 impl Counters {
-    /// Lowest bit first. The counters from `p` up are zero.
+    /// Lowest bit first. The counters of the padding are zero.
     #[inline(always)]
     pub(in crate::leda) fn planes(&self) -> ChunksExact<'_, u64> {
         self.bits.chunks_exact(self.width)

@@ -1,12 +1,16 @@
-//! The decoder's hot operation: counting, for every position, the checks that it fails.
+//! The hot operations: counting the checks that each position fails, and hashing.
 //!
-//! It is written once over the vectors of [`crate::gf2x::kernel`].
+//! Counting is written once over the vectors of [`crate::gf2x::kernel`].
 
 #![allow(unsafe_code)]
 
 mod count;
 mod rotate;
+#[cfg(target_arch = "x86_64")]
+mod sha3_avx512;
 #[cfg(test)]
 mod tests;
 
 pub(super) use count::{Counters, Syndrome};
+#[cfg(target_arch = "x86_64")]
+pub(super) use sha3_avx512::sha3_pair;

@@ -11,21 +11,34 @@ pub(super) type Row<S> = [<S as Simd>::Vector; 4];
 
 /// The rows that `source` and `scratch` must have, for an output of `n` rows.
 pub(super) fn reach(n: usize) -> usize {
-    n + n.next_power_of_two().max(2)
+    n + n.next_power_of_two().max(8)
 }
 
+/// The most places, four rows apart, among which [`in_one_pass`] picks.
+const PLACES: usize = 11;
+
 /// Leaves in `scratch` the `n + 1` rows of `source` from the row that holds bit `offset`, which
-/// is one of the first `n`.
+/// is one of the first `range`. Takes `n <= range`.
 #[inline(always)]
 pub(super) fn skip_rows<S: Simd>(
     s: S,
-    n: usize,
+    [n, range]: [usize; 2],
     source: &[Row<S>],
     offset: u32,
     scratch: &mut [Row<S>],
 ) {
     let steps = offset >> (4 * S::BITS).ilog2();
-    let mut level = (reach(n) - n).ilog2();
+    // With AVX-512 the passes wait for the cache, and there are registers enough to join them.
+    if S::BITS == 512 && range <= 4 * PLACES {
+        return match range.div_ceil(4) {
+            ..=2 => in_one_pass::<S, 2>(s, source, steps, &mut scratch[..=n]),
+            3..=4 => in_one_pass::<S, 4>(s, source, steps, &mut scratch[..=n]),
+            5..=6 => in_one_pass::<S, 6>(s, source, steps, &mut scratch[..=n]),
+            7..=8 => in_one_pass::<S, 8>(s, source, steps, &mut scratch[..=n]),
+            _ => in_one_pass::<S, 11>(s, source, steps, &mut scratch[..=n]),
+        };
+    }
+    let mut level = (reach(range) - range).ilog2();
     // After a pass, `2^level` bounds the offset that is left, and so the rows that matter.
     if level % 2 == 1 {
         level -= 1;
@@ -46,6 +59,37 @@ pub(super) fn skip_rows<S: Simd>(
         // SAFETY: the slice has the rows that the pass needs.
         unsafe { one_of_four(s, n, level, steps, rows, rows) };
     }
+}
+
+/// Picks among `R` places four rows apart, and then between two and between one.
+#[inline(always)]
+fn in_one_pass<S: Simd, const R: usize>(s: S, source: &[Row<S>], steps: u32, out: &mut [Row<S>]) {
+    let mut places = [s.splat(0); R];
+    for (i, mask) in (0..).zip(&mut places) {
+        *mask = s.splat(ct::equal(i, steps / 4));
+    }
+    let (one, two) = (mask(s, steps, 0), mask(s, steps, 1));
+    let source = &source[..out.len() + 4 * R - 1];
+    let (first, mut older, mut old) =
+        (pick(s, &places, source), pick(s, &places, &source[1..]), pick(s, &places, &source[2..]));
+    let mut near = select(s, two, &first, &old);
+    for (out, rows) in out.iter_mut().zip(source[3..].windows(4 * R - 3)) {
+        let new = pick(s, &places, rows);
+        let far = select(s, two, &older, &new);
+        *out = select(s, one, &near, &far);
+        (near, older, old) = (far, old, new);
+    }
+}
+
+/// The row `4 i` whose mask `places[i]` is set.
+#[inline(always)]
+fn pick<S: Simd, const R: usize>(s: S, places: &[S::Vector; R], rows: &[Row<S>]) -> Row<S> {
+    let rows = &rows[..4 * R - 3];
+    let mut picked = rows[0];
+    for i in 1..R {
+        picked = select(s, places[i], &picked, &rows[4 * i]);
+    }
+    picked
 }
 
 /// Moves the rows down by bits `level` and `level + 1` of `steps`.

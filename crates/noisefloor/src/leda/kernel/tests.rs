@@ -17,9 +17,9 @@ proptest! {
 
     #[test]
     fn every_backend_counts_as_the_definition_does(
-        // From 1 to 65 of the widest vectors, so that every arrangement of passes is met.
-        p in prop::sample::select(&[131, 2053, 4093, 4099, 8179, 8269, 16229, 32771][..]),
-        words in prop_oneof![4 => vec_of(any::<u64>(), 520), 1 => vec_of(Just(u64::MAX), 520)],
+        // Sizes on both sides of each backend's change of method.
+        p in prop::sample::select(&[131, 2053, 4093, 4099, 8179, 8269, 16229, 32771, 49139, 49157, 98317][..]),
+        words in prop_oneof![4 => vec_of(any::<u64>(), 1544), 1 => vec_of(Just(u64::MAX), 1544)],
         draws in vec_of(any::<u32>(), 1..170),
         threshold in any::<u32>(),
     ) {
@@ -34,7 +34,7 @@ proptest! {
         let threshold = 1 + threshold % exponents.len() as u32;
 
         for cpu in Cpu::all() {
-            let counters = Syndrome::new(&Ring::new(modulus, cpu), &s).count(&exponents);
+            let counters = Syndrome::new(&Ring::new(modulus, cpu), &s).count(&exponents, p);
             let flips = counters.at_least(threshold);
             for (i, &expected) in expected.iter().enumerate() {
                 let counter = counters.planes().rev().fold(0, |sum, plane| 2 * sum + bit(plane, i));
