@@ -71,16 +71,19 @@ impl Encryptor {
         Self { threads: Some(threads), ..self }
     }
 
-    /// Reasons why a cascade would give less than its user may expect, a line each.
+    /// Reasons why the file would give less than its user may expect, a line each.
     pub fn warnings(&self) -> Vec<String> {
-        let Some(set) = self.cipher.map(|cipher| cipher.set()) else { return Vec::new() };
-        let mut warnings = Vec::new();
+        let kinds = self.recipients.iter().map(Recipient::kind);
+        let names: BTreeSet<_> = kinds.map(|kind| kind.name().to_owned()).collect();
+        let tagged = names.iter().filter(|name| name.ends_with("p256tagv2"));
+        let mut warnings = Vec::from_iter(tagged.map(|name| {
+            format!("older plugins ignore the {name} stanza; check that yours decrypts this file")
+        }));
+        let Some(set) = self.cipher.map(|cipher| cipher.set()) else { return warnings };
         if !set.recommended() {
             warnings.push(format!("{set} is not recommended: {}", set.note()));
         }
-        let kinds = self.recipients.iter().map(Recipient::kind);
-        let others = kinds.filter(|kind| kind.name() != hybrid::TAG);
-        for name in others.map(|kind| kind.name().to_owned()).collect::<BTreeSet<_>>() {
+        for name in names.iter().filter(|name| *name != hybrid::TAG) {
             let how = match name.as_str() {
                 "ssh-rsa" => "RSA",
                 _ if name.starts_with("plugin ") => "the plugin's own cipher",

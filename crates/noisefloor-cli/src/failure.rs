@@ -95,6 +95,7 @@ fn explain(error: &io::Error) -> String {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "; free some space or write elsewhere",
         ErrorKind::FileTooLarge => "; raise the file size limit or write elsewhere",
         ErrorKind::ReadOnlyFilesystem => "; write elsewhere",
+        ErrorKind::ResourceBusy => "; a mounted file cannot be replaced, so use -o - and >",
         _ => "",
     };
     format!("{error}{way_out}")

@@ -11,11 +11,18 @@ use zeroize::Zeroizing;
 
 use crate::failure::Failure;
 use crate::progress::Progress;
-use crate::stdout;
+use crate::{interrupt, stdout};
 
 /// Whether `path` stands for standard input or output.
 pub(crate) fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// Whether `path` names an open descriptor, as `/dev/stderr` and `/proc/self/fd/3` do.
+pub(crate) fn is_descriptor(path: &Path) -> bool {
+    let in_system = path.starts_with("/dev/fd") || path.starts_with("/proc");
+    ["/dev/stdin", "/dev/stdout", "/dev/stderr"].iter().any(|name| path == Path::new(name))
+        || (in_system && path.parent().is_some_and(|folder| folder.ends_with("fd")))
 }
 
 pub(crate) fn same_file(a: &Metadata, b: &Metadata) -> bool {
@@ -44,7 +51,14 @@ impl Inputs {
         if metadata.is_dir() {
             return Err(failed(io::ErrorKind::IsADirectory.into()));
         }
-        if metadata.file_type().is_fifo() {
+        let kind = metadata.file_type();
+        // Its first use would leave nothing for the second.
+        if let Some(first) = self.find(&metadata).filter(|_| kind.is_fifo() || kind.is_socket()) {
+            return Err(Failure::usage(format_args!(
+                "{name} is the same pipe as {first}, so it is needed twice; name a file for one use"
+            )));
+        }
+        if kind.is_fifo() {
             stdout::widen_pipe(&file);
         }
         self.opened.push((name.clone(), metadata.clone()));
@@ -70,9 +84,8 @@ impl Input {
     /// Its path, unless that is a device or a descriptor, beside which no output belongs.
     pub(crate) fn own_path(&self) -> Option<&Path> {
         let kind = self.metadata.file_type();
-        let descriptors = ["/dev/stdin", "/dev/fd", "/proc"];
         let path = self.path.as_deref().filter(|_| kind.is_file() || kind.is_fifo());
-        path.filter(|path| !descriptors.iter().any(|folder| path.starts_with(folder)))
+        path.filter(|path| !is_descriptor(path) && !path.starts_with("/proc"))
     }
 
     pub(crate) fn length(&self) -> Option<u64> {
@@ -112,7 +125,7 @@ impl Read for Input {
                 return Err(io::ErrorKind::Interrupted.into());
             }
         }
-        self.file.read(out)
+        self.file.read(out).inspect(|_| interrupt::give_way())
     }
 }
 

@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use rustix::termios::{OptionalActions, Termios, tcsetattr};
@@ -26,6 +27,19 @@ pub(crate) struct Unfinished {
 static UNFINISHED: Mutex<Unfinished> =
     Mutex::new(Unfinished { outputs: Vec::new(), terminal: None });
 
+/// Set by the signal handler itself, some time before the watching thread wakes.
+static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Never returns once a signal has come, so that the watching thread ends the process.
+///
+/// Ctrl-C also stops the program that feeds a pipe. The end of input that follows must not be
+/// taken for the end of the data.
+pub(crate) fn give_way() {
+    while SIGNALLED.load(Ordering::SeqCst) {
+        thread::park();
+    }
+}
+
 /// Holds signals back until the guard drops, so that a step and its record happen as one.
 pub(crate) fn hold() -> MutexGuard<'static, Unfinished> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
@@ -37,7 +51,10 @@ pub(crate) fn watch() -> Result<(), Failure> {
     let ending = [SIGINT, SIGTERM, SIGHUP, SIGQUIT].into_iter();
     let ending = ending.filter(|signal| ignored & (1 << (signal - 1)) == 0);
     // Once SIGXFSZ is caught, passing a file size limit is a write error like any other.
-    let watching = Signals::new(ending.chain([SIGXFSZ])).and_then(|mut signals| {
+    let watching = Signals::new(ending.clone().chain([SIGXFSZ])).and_then(|mut signals| {
+        for signal in ending {
+            signal_hook::flag::register(signal, SIGNALLED.clone())?;
+        }
         thread::Builder::new().spawn(move || {
             signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(end);
         })

@@ -18,7 +18,7 @@ use std::env;
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use noisefloor::Backend;
 
 use crate::failure::Failure;
@@ -46,9 +46,23 @@ fn run() -> Result<(), Failure> {
 }
 
 /// Turns clap's paragraphs into one line. A request for help or the version ends here.
-fn usage_failure(error: clap::Error) -> Failure {
+fn usage_failure(mut error: clap::Error) -> Failure {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();
+    }
+    // What clap has no place for may be a passphrase or a key, so it is not repeated.
+    let hidden = || ContextValue::String("...".into());
+    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    match error.kind() {
+        ErrorKind::TooManyValues => drop(error.insert(ContextKind::InvalidValue, hidden())),
+        ErrorKind::UnknownArgument if !argument.starts_with('-') => {
+            return Failure::usage(
+                "there is one argument too many; quote a name with spaces, or see --help",
+            );
+        }
+        // Its advice on passing a value that starts with a hyphen is seldom the way out.
+        ErrorKind::UnknownArgument => drop(error.remove(ContextKind::Suggested)),
+        _ => {}
     }
     let text = error.to_string();
     let paragraphs = text.trim_start_matches("error: ").split("\n\n");

@@ -52,7 +52,10 @@ fn redact(text: &str) -> String {
             None if pem => key.len(),
             None => word,
         };
-        let secret = pem || key[..word].split('-').any(|part| part.len() >= SHORTEST_KEY);
+        // As in a file called storage-plugin-2026.
+        let ends_a_word = key.starts_with('a') && safe.ends_with(char::is_alphanumeric);
+        let long = key[..word].split('-').any(|part| part.len() >= SHORTEST_KEY);
+        let secret = pem || (long && !ends_a_word);
         safe += if secret { "[a secret key]" } else { &key[..end] };
         rest = &key[end..];
     }

@@ -89,7 +89,8 @@ pub(crate) enum Cpu {
 ///
 /// Only this module can make one, which is what makes a [`Cpu`] a proof.
 #[cfg(target_arch = "x86_64")]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(Default))]
 pub(crate) struct Extensions {
     vpclmulqdq: bool,
 }

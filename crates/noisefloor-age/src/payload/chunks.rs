@@ -103,10 +103,23 @@ impl Opener {
             let (offset, symptom) = (self.origin - NONCE_BYTES as u64, "bytes became U+FFFD");
             return (false, Err(Error::mangled(ErrorKind::Payload, offset, symptom)));
         }
+        if let Some(symptom) = textual(&bytes[from..]).filter(|_| index == 0) {
+            return (false, Err(Error::mangled(ErrorKind::Payload, start, symptom)));
+        }
         let cause = match last {
             true => "the last chunk, which starts there, is truncated or altered",
             false => "the 64 KiB chunk that starts there is altered",
         };
         (false, damaged(start, cause))
+    }
+}
+
+/// How a chunk shows that it was handled as text. Ciphertext does so once in 10^12 times or less.
+fn textual(chunk: &[u8]) -> Option<&'static str> {
+    // A chunk may start and end inside a character.
+    if chunk.len() >= 128 && !chunk.is_ascii() && chunk.utf8_chunks().nth(4).is_none() {
+        Some("it was converted to UTF-8")
+    } else {
+        (chunk.len() >= 8192 && !chunk.contains(&0)).then_some("its zero bytes are gone")
     }
 }

@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE", requires = "recipients")]
     passphrase_file: Option<PathBuf>,
     /// With -y: the identity file [default: standard input if redirected, else your own identity]
-    #[arg(value_name = "FILE", requires = "recipients")]
+    #[arg(value_name = "FILE")]
     identity: Option<PathBuf>,
 }
 
@@ -40,6 +40,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
 
 impl Arguments {
     fn generate(self) -> Result<(), Failure> {
+        if self.identity.is_some() {
+            return Err(Failure::usage("use -o FILE to write an identity, or -y FILE to read one"));
+        }
         let suite = if self.kem.is_empty() { Ok(Suite::default()) } else { Suite::new(&self.kem) };
         let suite = suite.map_err(|error| Failure::usage(format_args!("--kem: {error}")))?;
         let output = Output::open(self.output.as_deref(), Policy::Secret, &Inputs::default())?;
@@ -65,6 +68,13 @@ impl Arguments {
         let name = input.name.clone();
         let identities = if self.identity.is_none() && input.is_character_device() {
             own_identity::load(&keys, &mut inputs, "name an identity file")?
+        } else if self.identity.is_none() {
+            keys.identities(input).map_err(|failure| match failure {
+                Failure::Failed(cause) => {
+                    Failure::failed(format_args!("{cause}; for your own identity, add < /dev/null"))
+                }
+                other => other,
+            })?
         } else {
             keys.identities(input)?
         };

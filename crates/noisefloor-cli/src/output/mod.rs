@@ -11,11 +11,11 @@ use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
-use noisefloor_age::{EncryptedFile, KeyParser};
+use zeroize::Zeroizing;
 
 use self::staged::Staged;
 use crate::failure::Failure;
-use crate::input::{Inputs, is_dash, same_file};
+use crate::input::{Inputs, is_dash, is_descriptor, same_file};
 use crate::{own_identity, stdout};
 
 /// What to do about a file that is already there.
@@ -65,7 +65,7 @@ pub(crate) struct Output {
 }
 
 enum Sink {
-    /// Standard output, a device or a pipe.
+    /// Standard output, a descriptor, a device or a pipe.
     InPlace(File),
     Staged(Staged),
 }
@@ -84,6 +84,9 @@ impl Output {
             let file = stdout::unbuffered()?;
             let metadata = file.metadata().map_err(|error| stdout::failure(&error))?;
             refuse_input(stdout::NAME, &metadata, inputs)?;
+            if policy != Policy::Secret && is_own_identity(&metadata) {
+                return Err(is_an_identity(stdout::NAME));
+            }
             return Ok(Self { name: stdout::NAME.into(), policy, sink: Sink::InPlace(file) });
         };
         let name = path.display().to_string();
@@ -96,7 +99,7 @@ impl Output {
         if let Some(metadata) = &existing {
             refuse_input(&name, metadata, inputs)?;
         }
-        let special = existing.as_ref().is_some_and(|metadata| !metadata.is_file());
+        let special = existing.as_ref().is_some_and(|old| !old.is_file() || is_descriptor(path));
         let taken = match policy {
             Policy::Replace => false,
             Policy::Keep => path.symlink_metadata().is_ok(),
@@ -106,7 +109,10 @@ impl Output {
             return Err(already_exists(&name, policy));
         }
         let sink = if special {
-            let file = File::options().write(true).open(path).map_err(failed)?;
+            // Opening a descriptor's path starts anew, at the first byte of what it holds.
+            let append = existing.is_some_and(|old| old.is_file());
+            refuse_identity(&name, path)?;
+            let file = File::options().write(true).append(append).open(path).map_err(failed)?;
             stdout::widen_pipe(&file);
             Sink::InPlace(file)
         } else {
@@ -130,8 +136,11 @@ impl Output {
 
     /// Writes a small result, and commits it.
     pub(crate) fn put(self, text: &str) -> Result<(), Failure> {
-        self.file().write_all(text.as_bytes()).map_err(|e| Failure::writing(&self.name, &e))?;
-        self.commit()
+        match self.file().write_all(text.as_bytes()).map_err(|e| Failure::writing(&self.name, &e)) {
+            Ok(()) => self.commit(),
+            Err(Failure::ClosedPipe) if self.policy == Policy::Secret => Err(Failure::Undelivered),
+            failed => failed,
+        }
     }
 
     /// Syncs a regular file and gives it its name. Dropping it instead leaves nothing behind.
@@ -171,18 +180,31 @@ fn refuse_input(name: &str, output: &Metadata, inputs: &Inputs) -> Result<(), Fa
 fn refuse_identity(name: &str, path: &Path) -> Result<(), Failure> {
     const LARGEST_CHECKED: u64 = 1 << 20;
     let Ok(metadata) = fs::metadata(path) else { return Ok(()) };
-    let own = own_identity::path().ok().and_then(|own| fs::metadata(own).ok());
-    let holds_keys = || {
-        // Any file under a passphrase may be an identity file, so that form proves nothing.
-        File::open(path).is_ok_and(|file| EncryptedFile::open(file).is_err())
-            && File::open(path).is_ok_and(|file| KeyParser::new().identity_file(name, file).is_ok())
-    };
-    if own.is_some_and(|own| same_file(&own, &metadata))
-        || (metadata.is_file() && metadata.len() <= LARGEST_CHECKED && holds_keys())
-    {
-        return Err(Failure::usage(format_args!(
-            "{name} is an identity, which is never overwritten; write to another file"
-        )));
+    let small = metadata.is_file() && metadata.len() <= LARGEST_CHECKED;
+    if is_own_identity(&metadata) || (small && fs::read(path).is_ok_and(holds_a_key)) {
+        return Err(is_an_identity(name));
     }
     Ok(())
+}
+
+/// Goes by a key's first characters. A file with a mistake in it, or with a key of a type that
+/// this version cannot use, is no less precious.
+fn holds_a_key(bytes: Vec<u8>) -> bool {
+    let bytes = Zeroizing::new(bytes);
+    let text = Zeroizing::new(encoding_rs::UTF_8.decode(&bytes).0.into_owned());
+    text.split(['\r', '\n']).map(str::trim).any(|line| {
+        let is_age = line.starts_with("AGE-SECRET-KEY-") || line.starts_with("AGE-PLUGIN-");
+        is_age || (line.starts_with("-----BEGIN") && line.ends_with("PRIVATE KEY-----"))
+    })
+}
+
+fn is_own_identity(metadata: &Metadata) -> bool {
+    let own = own_identity::path().ok().and_then(|own| fs::metadata(own).ok());
+    own.is_some_and(|own| same_file(&own, metadata))
+}
+
+fn is_an_identity(name: &str) -> Failure {
+    Failure::usage(format_args!(
+        "{name} is an identity, which is never overwritten; write to another file"
+    ))
 }

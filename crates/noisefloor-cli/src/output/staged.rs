@@ -20,7 +20,7 @@ pub(super) struct Staged {
 }
 
 impl Staged {
-    /// Starts a file for `path`. If it is to replace an `old` one, it takes its owner and mode.
+    /// Starts a file for `path`. If it is to replace an `old` one, it takes its owner and rights.
     pub(super) fn create(path: &Path, old: Option<&Metadata>, secret: bool) -> io::Result<Self> {
         let target = follow_links(path)?;
         if target.as_os_str().as_encoded_bytes().ends_with(b"/") || target.file_name().is_none() {
@@ -41,8 +41,9 @@ impl Staged {
         if let Some(old) = old {
             let _ = fchown(&staged.file, Some(old.uid()), None);
             // Another group must not inherit the rights of the old one.
+            let same_group = fchown(&staged.file, None, Some(old.gid())).is_ok();
             let kept =
-                if fchown(&staged.file, None, Some(old.gid())).is_ok() { 0o777 } else { 0o707 };
+                if same_group && copy_acl(&staged.target, &staged.file) { 0o777 } else { 0o707 };
             // Some file systems have no modes.
             let _ = staged.file.set_permissions(Permissions::from_mode(old.mode() & kept));
         }
@@ -50,6 +51,7 @@ impl Staged {
     }
 
     fn named(target: PathBuf, mode: u32) -> io::Result<Self> {
+        fs::metadata(folder(&target))?;
         let mut unfinished = interrupt::hold();
         let made = hidden().permissions(Permissions::from_mode(mode)).tempfile_in(folder(&target));
         // tempfile's text names the hidden file, which means nothing to the user.
@@ -68,6 +70,7 @@ impl Staged {
 
     pub(super) fn commit(mut self, replace: bool) -> io::Result<()> {
         self.file.sync_all()?;
+        interrupt::give_way();
         let mut unfinished = interrupt::hold();
         match self.temporary.take() {
             Some(path) if replace => path.persist(&self.target)?,
@@ -97,6 +100,29 @@ impl Drop for Staged {
         self.temporary = None;
         self.forget(&mut unfinished);
     }
+}
+
+/// Gives `new` the access list of `old`, or none if that has none. Says whether it worked.
+///
+/// With such a list, a mode's group bits are only a mask. Without it they would be rights.
+#[cfg(target_os = "linux")]
+fn copy_acl(old: &Path, new: &File) -> bool {
+    use rustix::fs::{XattrFlags, fremovexattr, fsetxattr, getxattr};
+    use rustix::io::Errno;
+
+    const NAME: &str = "system.posix_acl_access";
+    let mut list = vec![0; 1 << 16];
+    let copied = match getxattr(old, NAME, &mut list[..]) {
+        Ok(length) => return fsetxattr(new, NAME, &list[..length], XattrFlags::empty()).is_ok(),
+        Err(Errno::NODATA) => fremovexattr(new, NAME),
+        Err(error) => Err(error),
+    };
+    matches!(copied, Ok(()) | Err(Errno::NODATA | Errno::NOTSUP))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn copy_acl(_: &Path, _: &File) -> bool {
+    true
 }
 
 /// Makes the names in a folder durable. Not every folder can be opened or synced.

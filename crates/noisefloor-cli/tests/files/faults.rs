@@ -95,6 +95,35 @@ fn a_signal_midway_gives_one_line_and_leaves_the_old_file_and_no_new_one() {
 }
 
 #[test]
+fn input_that_ends_because_of_a_signal_is_not_sealed_as_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out", "old");
+    for arguments in ["-o out", "> cut"].repeat(30) {
+        let encrypt = sandbox.shell(&format!("exec $NF encrypt -R key.pub {arguments}"));
+        let mut child = at_work(encrypt, &plain().repeat(2));
+        // The signal and the end of the input then reach it at the same moment.
+        signal(&child, Signal::STOP);
+        signal(&child, Signal::TERM);
+        drop(child.stdin.take());
+        signal(&child, Signal::CONT);
+        assert_eq!(finish(child).status.signal(), Some(Signal::TERM.as_raw()));
+        assert_eq!(sandbox.text("out"), "old");
+        assert!(!sandbox.command("decrypt -i key -o - cut").output().unwrap().status.success());
+    }
+}
+
+#[test]
+fn a_file_that_was_recoded_or_lost_its_zero_bytes_is_called_mangled() {
+    let sandbox = Sandbox::new();
+    let mut sealed = sandbox.read("sealed.age");
+    sandbox.write("bad.age", sealed.iter().map(|&byte| char::from(byte)).collect::<String>());
+    sandbox.fails(1, "decrypt -i key bad.age", "it was converted to UTF-8, so a shell");
+    sealed.retain(|&byte| byte != 0);
+    sandbox.write("bad.age", sealed);
+    sandbox.fails(1, "decrypt -i key bad.age", "its zero bytes are gone, so a shell");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn even_sigkill_leaves_no_plaintext_behind() {
     let sandbox = Sandbox::new();

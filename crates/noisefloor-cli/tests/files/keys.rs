@@ -28,7 +28,7 @@ fn keygen_takes_a_suite_and_says_when_its_recipient_is_too_long_for_age() {
     let script = r#"$NF encrypt -r "$($NF keygen -y < big)" < plain | $NF decrypt -i big"#;
     assert!(sandbox.shell_ok(script).stdout == plain());
     sandbox.fails(2, "keygen --kem leda3-1-n2-dfr64 -o weak", "not allowed in a suite");
-    sandbox.fails(2, "keygen key", "--recipients");
+    sandbox.fails(2, "keygen key", "use -o FILE");
 }
 
 #[test]
@@ -178,4 +178,25 @@ fn a_backend_is_used_if_the_cpu_has_it_and_is_otherwise_an_error() {
     }
     let foreign = if cfg!(target_arch = "x86_64") { "neon" } else { "avx2" };
     sandbox.command_fails(2, command.env("NOISEFLOOR_BACKEND", foreign), "portable");
+}
+
+#[test]
+fn a_tagged_recipient_gets_the_second_version_of_its_stanza_and_a_warning() {
+    let sandbox = Sandbox::new();
+    // The public key is the generator of P-256.
+    let recipient = "age1tag1qd43050juykyy3lchnnw2caygre8wqmasyk7kvaq7jsnj3wcnrpfvt5hxye";
+    let output = sandbox.ok(&format!("encrypt -r {recipient} -o - plain"));
+    assert!(output.stdout.starts_with(b"age-encryption.org/v1\n-> p256tagv2 "));
+    assert!(stderr(&output).contains("warning: older plugins ignore the p256tagv2 stanza"));
+}
+
+#[test]
+fn a_misplaced_value_is_not_repeated_and_an_honest_name_is() {
+    let sandbox = Sandbox::new();
+    for arguments in ["encrypt --passphrase=hunter2 plain", "encrypt -p plain hunter2"] {
+        assert!(!sandbox.fails(2, arguments, "see --help").contains("hunter2"));
+    }
+    let name = "storage-plugin-20261225T120000backup.age";
+    sandbox.fails(1, &format!("decrypt -i key {name}"), name);
+    sandbox.command_fails(1, &mut sandbox.shell("true | $NF keygen -y"), "add < /dev/null");
 }

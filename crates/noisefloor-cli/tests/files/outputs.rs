@@ -129,3 +129,79 @@ fn a_folder_or_a_missing_path_is_a_clear_error() {
     sandbox.fails(1, "encrypt -i key -o absent/out plain", "absent/out: cannot write");
     sandbox.fails(1, "decrypt -i absent sealed.age", "absent: cannot read");
 }
+
+#[test]
+fn a_descriptor_is_written_in_place_after_what_it_holds() {
+    let sandbox = Sandbox::new();
+    for (path, redirect) in [("/dev/fd/3", "3>>"), ("/dev/stderr", "2>>")] {
+        sandbox.write("log", "old");
+        sandbox.shell_ok(&format!("$NF decrypt -i key -o {path} sealed.age {redirect} log"));
+        assert!(sandbox.read("log") == [b"old".to_vec(), plain()].concat());
+    }
+}
+
+#[test]
+fn one_pipe_under_two_names_is_refused() {
+    let sandbox = Sandbox::new();
+    for option in ["-R", "--passphrase-file"] {
+        let script = format!("cat key.pub | $NF encrypt {option} /dev/stdin -o out");
+        sandbox.command_fails(2, &mut sandbox.shell(&script), "is the same pipe as standard input");
+    }
+}
+
+#[test]
+fn a_key_file_is_kept_even_if_it_cannot_be_parsed() {
+    let sandbox = Sandbox::new();
+    let key = sandbox.text("key");
+    let pem = "-----BEGIN EC PRIVATE KEY-----\r\nAAAA\r\n-----END EC PRIVATE KEY-----\r\n";
+    for text in [format!("{key}my laptop\n"), format!("{}Q\n", key.trim_end()), pem.into()] {
+        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.into_bytes(), utf16] {
+            sandbox.write("other", bytes);
+            sandbox.fails(2, "encrypt -R key.pub -o other plain", "other is an identity");
+        }
+    }
+}
+
+#[test]
+fn nothing_is_appended_to_the_own_identity() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("encrypt --init plain");
+    let before = fs::read(sandbox.own_identity()).unwrap();
+    let mut append = sandbox.shell("$NF encrypt -o - plain >> \"$OWN\"");
+    sandbox.command_fails(2, append.env("OWN", sandbox.own_identity()), "is an identity");
+    assert_eq!(fs::read(sandbox.own_identity()).unwrap(), before);
+}
+
+#[test]
+fn a_new_identity_that_nobody_read_is_no_success() {
+    let sandbox = Sandbox::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(!sandbox.command("keygen").stdout(writer).status().unwrap().success());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_replaced_file_keeps_its_access_list() {
+    const NAME: &str = "system.posix_acl_access";
+    let sandbox = Sandbox::new();
+    sandbox.write("out", "old");
+    // Version 2, then a tag, rights and an id for the owner, one user, the group, the mask and all.
+    let entries =
+        [(1u16, 6u16, u32::MAX), (2, 6, 0), (4, 0, u32::MAX), (16, 6, u32::MAX), (32, 0, u32::MAX)];
+    let mut list = vec![2, 0, 0, 0];
+    for (tag, rights, id) in entries {
+        list.extend([&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
+    }
+    let flags = rustix::fs::XattrFlags::empty();
+    if rustix::fs::setxattr(sandbox.path("out"), NAME, &list, flags).is_err() {
+        // Written to the real standard error, which the test harness does not swallow.
+        let notice = b"skipped: this file system has no access lists\n";
+        return std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
+    }
+    sandbox.ok("decrypt -i key -o out sealed.age");
+    let mut kept = [0; 100];
+    let length = rustix::fs::getxattr(sandbox.path("out"), NAME, &mut kept[..]).unwrap();
+    assert_eq!(kept[..length], list);
+}

@@ -40,7 +40,7 @@ use crate::{Error, Secret, Set, leda};
 pub struct Kem(&'static leda::Params);
 
 impl Set {
-    /// This set as a KEM, if it is one.
+    /// This set as a KEM whose keys may be kept and used many times, if it is one.
     pub fn kem(self) -> Option<Kem> {
         match self.0 {
             Row::Leda(params) => Some(Kem(params)),

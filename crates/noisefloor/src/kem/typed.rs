@@ -36,7 +36,8 @@ pub trait KemSet: sealed::Sealed + Debug {
 /// use noisefloor::kem::traits::{Decapsulator, Encapsulator};
 /// use noisefloor::kem::{Ciphertext, KemSet, SecretKey};
 /// use noisefloor::leda::Leda3Cat1N2Dfr128 as Leda;
-/// use rand_core_0_6::OsRng;
+/// # use rand_core_0_6 as rand_core;
+/// use rand_core::OsRng; // version 0.6, as these traits need
 ///
 /// let key = SecretKey::generate(Leda::KEM).unwrap();
 /// let (ciphertext, sent): (Ciphertext<Leda>, _) =

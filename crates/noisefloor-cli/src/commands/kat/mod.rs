@@ -33,6 +33,7 @@ struct Tally {
     failed: usize,
     skipped: usize,
     unknown_sets: BTreeSet<String>,
+    inner_steps: BTreeSet<String>,
 }
 
 pub(crate) fn run(Arguments { check, files }: Arguments) -> Result<(), Failure> {
@@ -56,9 +57,14 @@ pub(crate) fn run(Arguments { check, files }: Arguments) -> Result<(), Failure> 
             }
         }
     }
-    if !tally.unknown_sets.is_empty() {
-        let names = Vec::from_iter(tally.unknown_sets.iter().map(String::as_str)).join(", ");
-        message::warning(format_args!("skipped the sets that this version lacks: {names}"));
+    for (what, names) in [
+        ("the sets that this version lacks", &tally.unknown_sets),
+        ("the ops that are not in the public interface", &tally.inner_steps),
+    ] {
+        if !names.is_empty() {
+            let names = Vec::from_iter(names.iter().map(String::as_str)).join(", ");
+            message::note(format_args!("skipped {what}: {names}"));
+        }
     }
     if check { tally.verdict() } else { Ok(()) }
 }
@@ -92,7 +98,10 @@ fn output(vector: &Value, check: bool, tally: &mut Tally) -> Result<Option<Value
     match answer(vector) {
         Ok(outputs) => Ok(Some(outputs.into_iter().map(field).collect())),
         Err(NoAnswer::Refused) => Ok(Some(json!({"error": true}))),
-        Err(NoAnswer::InnerStep) => Ok(None),
+        Err(NoAnswer::InnerStep) => {
+            tally.inner_steps.extend(vector["op"].as_str().map(String::from));
+            Ok(None)
+        }
         Err(NoAnswer::UnknownSet) => {
             tally.unknown_sets.extend(vector["alg"].as_str().map(String::from));
             Ok(None)

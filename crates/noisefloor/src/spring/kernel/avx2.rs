@@ -98,6 +98,7 @@ impl Vector for Ymm {
         pack = _mm256_packus_epi16,
         average = _mm256_avg_epu8,
         max_unsigned = _mm256_max_epu8,
+        min_signed = _mm256_min_epi8,
         max_signed = _mm256_max_epi8,
         look_up = _mm256_shuffle_epi8,
     }

@@ -92,6 +92,7 @@ impl Vector for Zmm {
         pack = _mm512_packus_epi16,
         average = _mm512_avg_epu8,
         max_unsigned = _mm512_max_epu8,
+        min_signed = _mm512_min_epi8,
         max_signed = _mm512_max_epi8,
         look_up = _mm512_shuffle_epi8,
     }

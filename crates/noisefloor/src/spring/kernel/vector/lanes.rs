@@ -75,6 +75,7 @@ pub(in super::super) trait Vector: Words {
     /// `(self + other + 1) / 2`, unsigned.
     fn average(self, other: Self) -> Self;
     fn max_unsigned(self, other: Self) -> Self;
+    fn min_signed(self, other: Self) -> Self;
     fn max_signed(self, other: Self) -> Self;
     fn zeros(self) -> Self::Mask;
     /// `other` where `mask` is set, and `self` elsewhere.

@@ -38,9 +38,10 @@ impl<V: Vector> Marker<V> {
     #[inline(always)]
     pub(super) fn mark(&mut self, mut column: [V; ROWS]) -> [V; ROWS] {
         for coefficient in &mut column[..SPARES] {
-            let holes = coefficient.zeros();
-            self.0 = self.0.decrement(holes);
-            *coefficient = as_symbol(*coefficient).replace(holes, self.0);
+            self.0 = self.0.decrement(coefficient.zeros());
+            // As signed bytes, a hole is now 127 and a symbol is negative. A place below 0 lowers
+            // only bytes from -7 to -1, and leaves them the same symbol.
+            *coefficient = as_symbol(*coefficient).min_signed(self.0);
         }
         // Places run on into `-8..=-1`, which read as the symbol 0: what a 17th hole must get.
         self.0 = self.0.max_signed(bytes(0xff));
