@@ -51,7 +51,7 @@ impl Tools {
 
     pub(crate) fn tables(&self, quick: bool) -> Result<String> {
         eprintln!("timing files");
-        let (large, runs) = if quick { (8 * MIB, 1) } else { (1024 * MIB, 9) };
+        let (large, runs) = if quick { (8 * MIB, 1) } else { (1024 * MIB, 11) };
         let mut rows = self.compare(&format!("{} MiB", large / MIB), large, runs)?;
         rows.extend(self.compare("1 KiB", 1024, 10 * runs + 1)?);
         let columns = "work | ms | age ms | speed ratio | by medians | peak MiB | age peak MiB";

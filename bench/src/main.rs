@@ -34,7 +34,7 @@ fn main() -> Result<()> {
     let Arguments { quick, backend } = Arguments::parse();
     ensure!(!cfg!(debug_assertions), "only a release build is worth timing; add --release");
     if let Some(backend) = backend {
-        return schemes::time(backend, Duration::from_millis(if quick { 0 } else { 2000 }));
+        return schemes::time(backend, Duration::from_secs(if quick { 0 } else { 120 }));
     }
     let tools = files::Tools::prepare()?;
     let machine = format!(

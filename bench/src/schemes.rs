@@ -18,16 +18,24 @@ use crate::workload::{STREAM_BYTES, Workload, measure, workloads};
 /// The best and the median nanoseconds of each op, by set. The peer's op is `peer`.
 type Figures = BTreeMap<String, BTreeMap<String, (f64, f64)>>;
 
-/// Times each set in turns with its peer, and prints the [`Figures`] as JSON.
-pub(crate) fn time(backend: Backend, each: Duration) -> Result<()> {
+/// Times all sets in turns, each beside its peer, and prints the [`Figures`] as JSON.
+///
+/// Every set is sampled over the whole `duration`, as a shared machine is busy for seconds on end.
+pub(crate) fn time(backend: Backend, duration: Duration) -> Result<()> {
     backend.select()?;
-    let mut figures = Figures::new();
+    let (mut sets, mut work) = (Vec::new(), Vec::new());
     for set in Set::all() {
-        let mut work = workloads(set)?;
+        work.extend(workloads(set)?);
         work.push(if set.kem().is_some() { x25519()? } else { chacha20()? });
-        let timings = measure(&mut work, each)?;
-        let ops = work.iter().zip(timings).map(|(work, t)| (work.op.into(), (t.best, t.median)));
-        figures.insert(set.name().into(), ops.collect());
+        sets.resize(work.len(), set);
+    }
+    let timings = measure(&mut work, duration)?;
+    let mut figures = Figures::new();
+    for ((set, work), time) in sets.iter().zip(&work).zip(timings) {
+        figures
+            .entry(set.name().into())
+            .or_default()
+            .insert(work.op.into(), (time.best, time.median));
     }
     Ok(serde_json::to_writer(std::io::stdout(), &figures)?)
 }

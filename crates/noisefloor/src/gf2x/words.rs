@@ -34,7 +34,9 @@ impl Words {
 
     /// Drops zero words from the end, to leave `length`, a multiple of [`Words::ALIGN`].
     pub(super) fn shorten(&mut self, length: usize) {
-        debug_assert!(length % Self::ALIGN == 0 && self[length..].iter().all(|&word| word == 0));
+        debug_assert!(
+            length.is_multiple_of(Self::ALIGN) && self[length..].iter().all(|&word| word == 0)
+        );
         self.buffer.truncate(self.start + length);
     }
 

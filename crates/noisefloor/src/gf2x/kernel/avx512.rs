@@ -45,8 +45,9 @@ impl Simd for Avx512 {
         fn xor(self, a: __m512i, b: __m512i) -> __m512i { _mm512_xor_si512(a, b) }
 
         fn equal(self, a: __m512i, b: __m512i) -> __m512i {
-            // A comparison would give a mask register, which the compiler may put on a load.
-            _mm512_srai_epi64::<63>(_mm512_sub_epi64(self.xor(a, b), self.splat(1)))
+            // A comparison would give a mask register, which the compiler may put on a load. It
+            // sees a shift by 63 as a comparison too.
+            _mm512_srai_epi64::<32>(_mm512_sub_epi64(self.xor(a, b), self.splat(1)))
         }
 
         fn one_hot(self, index: u32) -> __m512i {

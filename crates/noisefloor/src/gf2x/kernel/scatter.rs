@@ -1,5 +1,7 @@
 //! Setting bits at secret positions.
 
+use core::hint::black_box;
+
 use bytemuck::{Zeroable, cast_slice_mut};
 
 use super::{Simd, dispatch};
@@ -36,6 +38,8 @@ fn set_bits<S: Simd>(s: S, bits: &mut [u64], positions: &[u32]) {
                 *pattern = s.one_hot(within.wrapping_sub((i * S::BITS) as u32));
             }
         }
+        // The optimiser must not see that these are scalars, on which it could branch.
+        let (homes, patterns) = (black_box(homes), black_box(patterns));
         for (index, group) in (0..).zip(groups.iter_mut()) {
             let mut vectors = *group;
             for k in 0..BATCH {

@@ -26,6 +26,7 @@ pub(super) const GROUP: usize = 1 << LOW_BITS;
 pub(super) const BATCH: usize = 2 * GROUP;
 
 /// Coefficients form 8 rows of 16 columns. The last row holds the spares.
+#[cfg(target_arch = "x86_64")]
 const ROWS: usize = 8;
 const COLUMNS: usize = 16;
 
