@@ -167,7 +167,7 @@ impl Exchange<'_> {
         };
         let (key, message) = (commit::Key::new(self.set, &self.seed, form)?, self.message(length));
         let commitment = key.commit_with_seed(&message, &self.coins)?;
-        let (mut committer, mut again) = (key.committer(&self.coins)?, Vec::new());
+        let (mut committer, mut again) = (key.committer_with_seed(&self.coins)?, Vec::new());
         for piece in message.chunks(1 + self.options.number(2) as usize) {
             committer.update(piece, &mut again)?;
         }

@@ -54,8 +54,7 @@ pub unsafe extern "C" fn noisefloor_commit_key_free(key: *mut noisefloor_commit_
 }
 
 fn length(key: &Key, message_length: usize) -> Outcome<usize> {
-    let blocks = noisefloor::internal::commit::count(key, message_length)?;
-    blocks.checked_mul(NOISEFLOOR_COMMIT_BLOCK_LENGTH).ok_or(LENGTH)
+    key.commitment_len(message_length).map_err(|_| LENGTH)
 }
 
 /// Gives the length of the commitment to a message of this length.

@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let encryptor = encryptor.clone().threads(threads);
         let stream = |set| Stream::new(Cipher::by_name(set)?, &[1; 32], &[2; 24]);
         let commit = |key: &Key, message, commitment: &mut Vec<u8>| {
-            let mut committer = key.committer(&[3; 32])?.threads(threads);
+            let mut committer = key.committer_with_seed(&[3; 32])?.threads(threads);
             committer.update(message, commitment)?;
             committer.finish(commitment)
         };

@@ -167,7 +167,7 @@ impl FirekiteKey {
     }
 
     fn export(&self) -> Secret {
-        Secret(self.0.raw_key())
+        Secret(self.0.raw_key().clone())
     }
 
     fn seekable(&self, nonce: Bytes) -> Result<Keystream> {

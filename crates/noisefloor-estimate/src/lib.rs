@@ -30,6 +30,8 @@ mod text;
 pub use error::Error;
 pub use leda::simulation::Simulation;
 pub use leda::sum::Sum;
+// For the `noisefloor` command alone. It may change in any release.
+#[doc(hidden)]
 pub use overview::overview;
 pub use query::{estimate, help, search};
 pub use report::{Figure, Report, Standing};

@@ -48,9 +48,7 @@ fn unknown(name: &str) -> Error {
             format!("start with a set, or one of {}", ESTIMATES.map(|form| form.scheme).join(", "))
         }
     };
-    Error::new(format_args!(
-        "\"{name}\" is no set or scheme; {way_out}. `noisefloor list` shows the sets"
-    ))
+    Error::new(format_args!("\"{name}\" is no set or scheme; {way_out}"))
 }
 
 /// Designs a set for a goal, such as `"leda category=1 dfr=128"` or `"firekite level=128"`, and
@@ -128,7 +126,10 @@ impl Query {
                 {
                     return Err(Error::of(
                         goal.0,
-                        format_args!("it is a goal; add --search, and start with {}", form.scheme),
+                        format_args!(
+                            "it is the goal of a search, which the command starts with --search {}",
+                            form.scheme
+                        ),
                     ));
                 }
                 let names: Vec<_> = form.parameters.iter().map(|known| known.0).collect();

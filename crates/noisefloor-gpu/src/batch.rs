@@ -1,7 +1,7 @@
 //! A batch whose lengths have been checked, and its way through the device in pieces.
 
 use noisefloor::commit::Form;
-use noisefloor::internal::commit::{TOO_LONG, UNEVEN_BATCH, check_length, count};
+use noisefloor::internal::commit::{TOO_LONG, UNEVEN_BATCH, check_length};
 
 use crate::digest::digests;
 use crate::driver::Buffer;
@@ -50,9 +50,10 @@ impl<'a> Batch<'a> {
             if task != Task::VerifyFull {
                 check_length("seed", opening, SEED)?;
             }
-            let count = count(key, message.len())?;
+            let length = key.commitment_len(message.len())?;
+            let count = length / BLOCK;
             if let Some(commitment) = commitments.get(item) {
-                check_length("commitment", commitment, count.saturating_mul(BLOCK))?;
+                check_length("commitment", commitment, length)?;
             }
             if task == Task::VerifyFull {
                 check_length("full opening", opening, count * ELEMENT)?;

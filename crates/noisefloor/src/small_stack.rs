@@ -43,10 +43,10 @@ fn the_commitment_runs_on_128_kib() {
             assert!(key.verify(&commitment, &message, seed.as_bytes())?);
             assert!(key.verify_full(&commitment, &message, opening.as_bytes())?);
 
-            let (mut committer, mut streamed) = (key.committer(seed.as_bytes())?, vec![]);
+            let (mut committer, mut streamed) = (key.committer_with_seed(seed.as_bytes())?, vec![]);
             message.chunks(70).try_for_each(|piece| committer.update(piece, &mut streamed))?;
             committer.finish(&mut streamed)?;
-            assert!(streamed == commitment);
+            assert!(streamed == commitment && key.commitment_len(length) == Ok(streamed.len()));
 
             #[cfg(feature = "threads")]
             {

@@ -33,7 +33,7 @@ fn holders(secret: u8) -> Result<Vec<Box<dyn Debug>>, Error> {
         Box::new(firekite),
         Box::new(firekite::FirekiteH128::new(&seed.into(), &[0; 24].into())),
         Box::new(Stream::new(Cipher::by_name("spring-2")?, &seed, &[0; 24])?),
-        Box::new(commit.committer(&seed)?),
+        Box::new(commit.committer_with_seed(&seed)?),
     ])
 }
 

@@ -14,7 +14,7 @@ pub(super) fn run(check: Check, set: Set) -> Result<(), Error> {
         let opening = key.full_opening(length, &seed)?;
         check.output(opening.as_bytes());
 
-        let (mut committer, mut streamed) = (held(key.committer(&seed)?), Vec::new());
+        let (mut committer, mut streamed) = (held(key.committer_with_seed(&seed)?), Vec::new());
         message.chunks(70).try_for_each(|piece| committer.update(piece, &mut streamed))?;
         committer.finish(&mut streamed)?;
         assert!(streamed == commitment);

@@ -4,22 +4,17 @@ mod batch;
 
 use std::num::NonZeroUsize;
 
-use noisefloor::Error;
-use noisefloor::commit::{Form, Key};
+use noisefloor::commit::{Committer, Form, Key};
 use noisefloor::internal::commit as internal;
 use noisefloor::internal::wipe;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyTuple};
 use subtle::ConstantTimeEq;
-use zeroize::Zeroizing;
 
 use crate::error::{Result, invalid};
 use crate::gil::{Pulse, free_if_long};
 use crate::kernel::{Bytes, BytesMut, Secret};
 use crate::sets::offered;
-
-/// The bytes in the commitment to one element.
-const BLOCK: usize = 2432;
 
 #[pyclass(frozen, module = "noisefloor._native")]
 pub(crate) struct CommitKey(Key);
@@ -29,7 +24,7 @@ impl CommitKey {
     fn stream(
         &self,
         pieces: &Bound<'_, PyAny>,
-        seed: &[u8],
+        committer: Committer,
         threads: NonZeroUsize,
         mut take: impl FnMut(&[u8]) + Send,
     ) -> Result<()> {
@@ -39,7 +34,7 @@ impl CommitKey {
             (_, 1) => 8 << 10,
             _ => 256 << 10,
         };
-        let (mut committer, mut made) = (self.0.committer(seed)?.threads(threads), Vec::new());
+        let (mut committer, mut made) = (committer.threads(threads), Vec::new());
         // What a verifier makes from a wrong message is as secret as its opening.
         let mut hand_over = |made: &mut Vec<u8>| {
             take(made);
@@ -81,8 +76,8 @@ impl CommitKey {
         self.0.key_seed()
     }
 
-    fn commitment_size(&self, message_size: usize) -> Result<u128> {
-        Ok(internal::count(&self.0, message_size)? as u128 * BLOCK as u128)
+    fn commitment_size(&self, message_size: usize) -> Result<usize> {
+        Ok(self.0.commitment_len(message_size)?)
     }
 
     /// Fills `room` with the commitment. Returns its size, what did not fit, and the opening.
@@ -93,18 +88,18 @@ impl CommitKey {
         mut room: BytesMut,
         threads: NonZeroUsize,
     ) -> Result<(usize, Vec<u8>, Secret)> {
-        let mut fresh = Zeroizing::new([0; 32]);
-        if seed.is_none() {
-            getrandom::fill(&mut *fresh).map_err(|_| Error::Random)?;
-        }
-        let (seed, mut used, mut rest) = (seed.as_deref().unwrap_or(&*fresh), 0, Vec::new());
-        self.stream(pieces, seed, threads, |made| {
+        let (committer, opening) = match seed {
+            Some(seed) => (self.0.committer_with_seed(&seed)?, internal::secret(&seed)),
+            None => self.0.committer()?,
+        };
+        let (mut used, mut rest) = (0, Vec::new());
+        self.stream(pieces, committer, threads, |made| {
             let (fits, more) = made.split_at(made.len().min(room.len() - used));
             room[used..][..fits.len()].copy_from_slice(fits);
             used += fits.len();
             rest.extend(more);
         })?;
-        Ok((used, rest, Secret(internal::secret(seed))))
+        Ok((used, rest, Secret(opening)))
     }
 
     fn verify(
@@ -115,7 +110,7 @@ impl CommitKey {
         threads: NonZeroUsize,
     ) -> Result<bool> {
         let (mut length, mut differ) = (0, 0);
-        self.stream(pieces, &seed, threads, |made| {
+        self.stream(pieces, self.0.committer_with_seed(&seed)?, threads, |made| {
             let pairs = made.iter().zip(commitment.get(length..).unwrap_or_default());
             differ = pairs.fold(differ, |differ: u8, (a, b)| differ | (a ^ b));
             length += made.len();

@@ -4,9 +4,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use noisefloor::Set;
 use noisefloor::commit::{Form, Key};
-use noisefloor::{Error, Set};
-use zeroize::Zeroizing;
 
 use crate::failure::Failure;
 use crate::input::{Inputs, same_file};
@@ -76,10 +75,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
     message::unless_recommended(set);
 
     let form = if arguments.unconditional { Form::Blocks } else { Form::Hashed };
-    let (key_seed, mut seed) = (arguments.key_seed.unwrap_or_default(), Zeroizing::new([0; 32]));
-    getrandom::fill(&mut *seed).map_err(|_| Failure::failed(Error::Random))?;
-    let committer = Key::new(set, &key_seed, form).and_then(|key| key.committer(&*seed));
-    let mut committer = committer.map_err(Failure::failed)?.threads(arguments.threads.count());
+    let key_seed = arguments.key_seed.unwrap_or_default();
+    let started = Key::new(set, &key_seed, form).and_then(|key| key.committer());
+    let (committer, seed) = started.map_err(Failure::failed)?;
+    let mut committer = committer.threads(arguments.threads.count());
 
     let name = input.name.clone();
     let refused = |error| Failure::failed(format_args!("{name}: {error}; run the command again"));
@@ -96,7 +95,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
     letter.data(&blocks).map_err(|error| undelivered(&output, &error))?;
 
     let mut secret = Writer::new(opening.file(), Kind::Opening, &[&letter.check()]);
-    let written = secret.data(&*seed).and_then(|()| secret.finish());
+    let written = secret.data(seed.as_bytes()).and_then(|()| secret.finish());
     written.map_err(|error| undelivered(&opening, &error))?;
 
     // The commitment is whole only once its opening is safe, so none can be sent that never opens.

@@ -101,7 +101,8 @@ fn opens(
     commitment: &mut Reader<Input>,
     threads: &Threads,
 ) -> Result<bool, Failure> {
-    let mut committer = key.committer(seed).map_err(Failure::failed)?.threads(threads.count());
+    let mut committer =
+        key.committer_with_seed(seed).map_err(Failure::failed)?.threads(threads.count());
     let mut follows = |blocks: &mut Vec<u8>| {
         let same = commitment.peek(blocks.len())?.starts_with(blocks);
         if same {

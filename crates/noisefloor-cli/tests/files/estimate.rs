@@ -97,7 +97,7 @@ fn nonsense_is_refused_at_once_in_one_line_that_names_it() {
         (2, "--json", "SET | SCHEME"),
         (2, "kyber", "\"kyber\" is no set or scheme"),
         (2, "rlwe n=512 q=12289 s=nan", "s: give a number from 2 to 50"),
-        (2, "firekite level=128", "add --search"),
+        (2, "firekite level=128", "--search firekite"),
         (2, "--search spring", "no search"),
         (2, "--search leda category=1 dfr=0", "dfr: "),
         (2, "rlwe-256 --simulate 5", "only LEDAcrypt"),

@@ -26,7 +26,7 @@ impl Sum {
     /// The sum is then as it was.
     pub fn add(&mut self, line: &str) -> Result<(), Error> {
         let unreadable = || {
-            Error::new("this is no simulation; give whole lines from estimate --simulate N --json")
+            Error::new("this is no simulation; give the whole lines of JSON that simulations wrote")
         };
         let object: Value = serde_json::from_str(line).map_err(|_| unreadable())?;
         let counts = object["simulation"]["counts"].as_array().filter(|counts| !counts.is_empty());

@@ -18,20 +18,20 @@ use crate::{Error, Secret, threads};
 /// The elements that a thread takes at a time.
 const PIECE: usize = 128;
 
-/// Makes the same commitment as [`Key::commit_with_seed`] in bounded memory, however the message
-/// is cut. To verify one, make it again and compare.
+/// Makes the same commitment as [`Key::commit`] in bounded memory, however the message is cut. To
+/// verify one, make it again with [`Key::committer_with_seed`] and compare.
 ///
 /// ```
 /// use noisefloor::Set;
 /// use noisefloor::commit::{Form, Key};
 ///
 /// let key = Key::new(Set::by_name("commit-1024")?, &[0; 32], Form::Hashed)?;
-/// let seed = [7; 32]; // Draw it at random.
-/// let (mut committer, mut commitment) = (key.committer(&seed)?, Vec::new());
+/// let (mut committer, opening) = key.committer()?;
+/// let mut commitment = Vec::new();
 /// committer.update(b"It will ", &mut commitment)?;
 /// committer.update(b"rain.", &mut commitment)?;
 /// committer.finish(&mut commitment)?;
-/// assert!(key.verify(&commitment, b"It will rain.", &seed)?);
+/// assert!(key.verify(&commitment, b"It will rain.", opening.as_bytes())?);
 /// # Ok::<(), noisefloor::Error>(())
 /// ```
 pub struct Committer {

@@ -67,6 +67,16 @@ impl Key {
         self.form
     }
 
+    /// The length of the commitment to a message of this length.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Length`] if the form is [`Form::Element`] and the length is not 128.
+    /// [`Error::Invalid`] if no `usize` holds the result.
+    pub fn commitment_len(&self, message_len: usize) -> Result<usize, Error> {
+        self.form.count(message_len)?.checked_mul(size_of::<Rows>()).ok_or(TOO_LONG)
+    }
+
     /// Commits to a message. Returns the commitment and its opening, a 32-byte seed that must stay
     /// secret for as long as the message does.
     ///
@@ -104,13 +114,24 @@ impl Key {
         publish(blocks, over).map(|()| commitment)
     }
 
-    /// Starts a commitment to a message that comes in pieces. The seed is as for
-    /// [`Key::commit_with_seed`].
+    /// Starts a commitment to a message that comes in pieces. Returns it and its opening, as
+    /// [`Key::commit`] does.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Random`] if the system's random generator fails.
+    #[cfg(feature = "getrandom")]
+    pub fn committer(&self) -> Result<(Committer, Secret), Error> {
+        let seed = Secret::random(size_of::<Seed>())?;
+        Ok((self.committer_with_seed(seed.as_bytes())?, seed))
+    }
+
+    /// The deterministic form of [`Key::committer`]. The seed is as for [`Key::commit_with_seed`].
     ///
     /// # Errors
     ///
     /// [`Error::Length`] unless the seed has 32 bytes.
-    pub fn committer(&self, seed: &[u8]) -> Result<Committer, Error> {
+    pub fn committer_with_seed(&self, seed: &[u8]) -> Result<Committer, Error> {
         Ok(Committer::new(self.clone(), self::seed("seed", seed)?))
     }
 
@@ -186,8 +207,7 @@ impl Key {
     }
 
     fn blocks<'a>(&self, commitment: &'a [u8], message: &[u8]) -> Result<&'a [Rows], Error> {
-        let length = self.form.count(message.len())?.saturating_mul(size_of::<Rows>());
-        Error::check_length("commitment", commitment, length)?;
+        Error::check_length("commitment", commitment, self.commitment_len(message.len())?)?;
         Ok(commitment.as_chunks().0.as_chunks().0)
     }
 }
@@ -272,11 +292,6 @@ pub mod internal {
     /// The refusal of a batch whose lists differ in length.
     pub const UNEVEN_BATCH: Error =
         Error::Invalid { what: "batch", why: "its lists differ in length" };
-
-    /// How many elements a message of this length has.
-    pub fn count(key: &Key, message_len: usize) -> Result<usize, Error> {
-        key.form.count(message_len)
-    }
 
     /// Refuses `bytes` unless it is `expected` long.
     pub fn check_length(what: &'static str, bytes: &[u8], expected: usize) -> Result<(), Error> {

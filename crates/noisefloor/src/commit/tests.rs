@@ -148,7 +148,7 @@ proptest! {
         let lengths = Vec::from_iter(lengths.into_iter().map(|n| if n < 130 { n * scale * scale * 2 } else { n * scale }));
         let (key, message) = (key(form), bytes(lengths.iter().sum()));
         let (mut rest, mut commitment) = (&message[..], Vec::new());
-        let mut committer = key.committer(&[1; 32]).unwrap().threads(threads(count));
+        let mut committer = key.committer_with_seed(&[1; 32]).unwrap().threads(threads(count));
         for length in lengths {
             committer.update(rest.split_off(..length).unwrap(), &mut commitment).unwrap();
         }
@@ -158,10 +158,37 @@ proptest! {
 }
 
 #[test]
+fn each_committer_draws_its_own_opening() {
+    let key = key(Form::Blocks);
+    let [(first, opening), (second, other)] = [(); 2].map(|()| {
+        let ((mut committer, opening), mut commitment) = (key.committer().unwrap(), Vec::new());
+        committer.update(b"bid", &mut commitment).unwrap();
+        committer.finish(&mut commitment).unwrap();
+        (commitment, opening)
+    });
+    let verdicts = key.verify_batch(
+        &[&first, &second, &first],
+        &[b"bid"; 3],
+        &[&opening, &other, &other],
+        threads(1),
+    );
+    assert_eq!(verdicts, Ok(std::vec![true, true, false]));
+}
+
+#[test]
+fn a_commitment_s_length_follows_from_the_message_s() {
+    let lengths = |form| [0, 127, 128, 256].map(|length| key(form).commitment_len(length).ok());
+    assert_eq!(lengths(Form::Element), [None, None, Some(2432), None]);
+    assert_eq!(lengths(Form::Blocks), [2432, 2432, 4864, 7296].map(Some));
+    assert_eq!(lengths(Form::Hashed), [Some(2432); 4]);
+    assert_eq!(key(Form::Blocks).commitment_len(usize::MAX), Err(internal::TOO_LONG));
+}
+
+#[test]
 fn an_element_in_pieces_must_have_exactly_its_length() {
     let key = key(Form::Element);
     let commit = |lengths: &[usize]| {
-        let (mut committer, mut commitment) = (key.committer(&[1; 32])?, Vec::new());
+        let (mut committer, mut commitment) = (key.committer_with_seed(&[1; 32])?, Vec::new());
         // Ignoring an error must not let the commitment finish.
         lengths.iter().for_each(|&length| _ = committer.update(&vec![9; length], &mut commitment));
         committer.finish(&mut commitment).map(|()| commitment)
@@ -192,7 +219,8 @@ fn a_seed_over_the_cap_neither_commits_nor_opens() {
             assert_eq!(key.verify(&commitment, &message, &seed), Ok(within));
             assert_eq!(key.verify_full(&commitment, &message, opening.as_bytes()), Ok(within));
 
-            let (mut committer, mut streamed) = (key.committer(&seed).unwrap(), Vec::new());
+            let (mut committer, mut streamed) =
+                (key.committer_with_seed(&seed).unwrap(), Vec::new());
             let _ = committer.update(&message, &mut streamed);
             assert_eq!(committer.finish(&mut streamed).map(|()| streamed), expected);
         }
@@ -245,7 +273,8 @@ fn a_full_opening_too_large_for_memory_is_an_error() {
 #[test]
 fn a_committer_prints_no_secret() {
     let set = Set::by_name("commit-1024-paper").unwrap();
-    let committer = Key::new(set, &[0; 32], Form::Hashed).unwrap().committer(&[1; 32]).unwrap();
+    let committer =
+        Key::new(set, &[0; 32], Form::Hashed).unwrap().committer_with_seed(&[1; 32]).unwrap();
     assert_eq!(format!("{committer:?}"), "Committer(Key(commit-1024-paper, Hashed, ..), ..)");
 }
 

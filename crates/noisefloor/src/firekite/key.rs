@@ -106,9 +106,9 @@ impl Key {
         Cipher(Scheme::Firekite(self.params()))
     }
 
-    /// The raw key that this key is, or stands for.
-    pub fn raw_key(&self) -> Secret {
-        self.raw.clone()
+    /// The raw key that this key is, or stands for, which [`Key::from_raw`] takes back.
+    pub fn raw_key(&self) -> &Secret {
+        &self.raw
     }
 
     /// Starts the seekable keystream for a 24-byte nonce, which may be random.

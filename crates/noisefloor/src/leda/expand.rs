@@ -32,7 +32,7 @@ impl Expand {
     }
 
     #[inline]
-    pub(super) fn byte(&mut self) -> u8 {
+    fn byte(&mut self) -> u8 {
         if self.used == 16 * BATCH {
             self.refill();
         }
