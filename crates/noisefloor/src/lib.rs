@@ -22,6 +22,8 @@ extern crate alloc;
 #[cfg(any(test, feature = "threads"))]
 extern crate std;
 
+#[cfg(target_arch = "x86_64")]
+mod aead;
 mod cpu;
 mod ct;
 mod derive;
@@ -60,6 +62,8 @@ pub use set::Set;
 /// Shared with the other noisefloor crates. Not part of the stable interface.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(target_arch = "x86_64")]
+    pub use crate::aead::Aead;
     #[cfg(feature = "commit")]
     pub use crate::commit::key::internal as commit;
     pub use crate::ct::wipe;

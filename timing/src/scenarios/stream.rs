@@ -1,4 +1,4 @@
-//! Any seekable stream cipher.
+//! Any seekable stream cipher, and the ChaCha20-Poly1305 that a file puts over it.
 
 use noisefloor::Error;
 use noisefloor::stream::traits::{StreamCipher, StreamCipherSeek};
@@ -16,5 +16,20 @@ pub(super) fn run(check: Check, cipher: Cipher) -> Result<(), Error> {
         check.output(&keystream);
         stream.apply_keystream(&mut check.secret(keystream.len(), 5));
     }
+    #[cfg(target_arch = "x86_64")]
+    outer_layer(check);
     Ok(())
+}
+
+/// Only the AVX-512 backend has one of its own.
+#[cfg(target_arch = "x86_64")]
+fn outer_layer(check: Check) {
+    let key = check.secret(32, 6);
+    let Some(aead) = noisefloor::internal::Aead::new(&key.as_chunks().0[0]) else { return };
+    let (mut sealed, mut plain) = (check.secret(2048, 7), zeros(2048));
+    let tag = aead.seal(&[4; 12], sealed.as_chunks_mut().0);
+    for (tag, valid) in [(tag, true), ([0; 16], false)] {
+        assert_eq!(aead.open(&[4; 12], sealed.as_chunks().0, &tag, plain.as_chunks_mut().0), valid);
+    }
+    check.output(&plain);
 }

@@ -1,5 +1,6 @@
 //! The payload: the plaintext in chunks of 64 KiB, each sealed by itself.
 
+mod aead;
 mod batch;
 mod chunks;
 mod keys;
