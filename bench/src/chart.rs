@@ -27,7 +27,7 @@ pub(crate) fn draw(title: &str, bars: &[Bar]) -> Result<String> {
         .margin_left(LABELS)
         .margin_top(8)
         .x_label_area_size(44)
-        .build_cartesian_2d((low / 2.5..high * 2.5).log_scale(), rows..0.0)?;
+        .build_cartesian_2d((low / 4.0..high * 2.5).log_scale(), rows..0.0)?;
     chart
         .configure_mesh()
         .disable_y_mesh()

@@ -8,6 +8,7 @@ use std::time::Instant;
 use std::{env, iter};
 
 use anyhow::{Context, Result, ensure};
+use noisefloor::Backend;
 use tempfile::TempDir;
 use wait4::Wait4;
 
@@ -26,6 +27,7 @@ pub(crate) struct Tools {
 const ENCRYPT: &str = "noisefloor encrypt -R ours.pub -o -";
 const CIPHERS: [&str; 2] = ["spring-16", "firekite-h128"];
 const DECRYPT: &str = "noisefloor decrypt -i ours.key -o -";
+const ON_AVX2: &str = "NOISEFLOOR_BACKEND=avx2 ";
 const AGE_ENCRYPT: &str = "age -R age.pub";
 const AGE_DECRYPT: &str = "age -d -i age.key";
 
@@ -53,10 +55,14 @@ impl Tools {
     pub(crate) fn results(&self, quick: bool) -> Result<(String, Vec<Bar>)> {
         eprintln!("timing files");
         let (large, runs) = if quick { (8 * MIB, 1) } else { (1024 * MIB, 11) };
-        let (mut rows, mut bars) = self.compare(&format!("{} MiB", large / MIB), large, runs)?;
+        let name = format!("{} MiB", large / MIB);
+        let (mut rows, mut bars) = self.compare(&name, large, "", runs)?;
         // The chart leaves out the cascades.
         bars.truncate(2);
-        rows.extend(self.compare("1 KiB", 1024, 10 * runs + 1)?.0);
+        if Backend::current() == Backend::Avx512 {
+            rows.extend(self.compare(&format!("{name} on avx2"), large, ON_AVX2, runs)?.0);
+        }
+        rows.extend(self.compare("1 KiB", 1024, "", 10 * runs + 1)?.0);
         let columns = "work | ms | age ms | speed ratio | by medians | peak MiB | age peak MiB";
         let [encrypt, decrypt] = self.peaks_through_pipe(10 * large)?;
         let tables = format!(
@@ -70,8 +76,14 @@ impl Tools {
         Ok((tables, bars))
     }
 
-    /// Runs each of our commands and age's counterpart in turns, on a file of `size` bytes.
-    fn compare(&self, name: &str, size: u64, runs: usize) -> Result<(Vec<String>, Vec<Bar>)> {
+    /// Runs each of our commands, after `prefix`, and age's in turns, on a file of `size` bytes.
+    fn compare(
+        &self,
+        name: &str,
+        size: u64,
+        prefix: &str,
+        runs: usize,
+    ) -> Result<(Vec<String>, Vec<Bar>)> {
         self.random_file("plain", size)?;
         self.write(&format!("{AGE_ENCRYPT} plain"), "theirs")?;
         let (mut rows, mut bars) = (Vec::new(), Vec::new());
@@ -80,8 +92,8 @@ impl Tools {
         for (encrypt, suffix) in iter::once((ENCRYPT.into(), String::new())).chain(cascades) {
             self.write(&format!("{encrypt} plain"), "ours")?;
             for (verb, commands) in [
-                ("encrypt", [format!("{encrypt} plain"), format!("{AGE_ENCRYPT} plain")]),
-                ("decrypt", [format!("{DECRYPT} ours"), format!("{AGE_DECRYPT} theirs")]),
+                ("encrypt", [format!("{prefix}{encrypt} plain"), format!("{AGE_ENCRYPT} plain")]),
+                ("decrypt", [format!("{prefix}{DECRYPT} ours"), format!("{AGE_DECRYPT} theirs")]),
             ] {
                 let ([ours, age], peaks) = self.in_turns(&commands, runs)?;
                 let ratios = [age.best / ours.best, age.median / ours.median];
@@ -170,6 +182,11 @@ impl Tools {
 
     fn command(&self, line: &str) -> Command {
         let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
+        if let Some((variable, value)) = program.split_once('=') {
+            let mut command = self.command(arguments);
+            command.env(variable, value);
+            return command;
+        }
         let ours = program == "noisefloor";
         let mut command = Command::new(if ours { &self.noisefloor } else { Path::new(program) });
         command.args(arguments.split_whitespace()).current_dir(&self.folder);

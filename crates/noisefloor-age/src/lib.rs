@@ -44,6 +44,7 @@ mod hybrid;
 mod keys;
 mod kind;
 mod payload;
+mod relay;
 mod source;
 mod text;
 
@@ -58,6 +59,9 @@ pub use hybrid::serve_plugin;
 pub use keys::{Identity, KeyParser, Prompt, Recipient};
 pub use kind::RecipientKind;
 pub use payload::Losses;
+// For the command line alone, likewise.
+#[doc(hidden)]
+pub use relay::relay;
 pub use text::SecretText;
 
 /// Runs the manual's example as a test.

@@ -41,12 +41,14 @@ pub(crate) struct Batch {
     pub(super) output: Vec<(Range<usize>, Option<[u8; TAG_BYTES]>)>,
 }
 
-impl Batch {
-    pub(super) fn new() -> Self {
+impl Default for Batch {
+    fn default() -> Self {
         let buffer = Wiped::new(INPUT + BATCH_CHUNKS * SEALED_BYTES + 1);
         Self { buffer, first: 0, length: 0, last: false, output: Vec::new() }
     }
+}
 
+impl Batch {
     pub(super) fn bytes(&mut self) -> &mut [u8] {
         &mut self.buffer.0
     }
@@ -92,44 +94,37 @@ pub(super) struct Splitter<R> {
     carry: Wiped,
     carried: usize,
     next_chunk: u64,
-    pub(super) batches: u64,
-    pub(super) ended: bool,
 }
 
 impl<R: Read> Splitter<R> {
     pub(super) fn new(reader: R, unit: usize) -> Self {
         let carry = Wiped::new(unit);
-        Self { reader, unit, carry, carried: 0, next_chunk: 0, batches: 0, ended: false }
+        Self { reader, unit, carry, carried: 0, next_chunk: 0 }
     }
 
     /// Reads only until one chunk is known not to be the last, so a slow pipe holds nothing back.
-    /// A file fills the whole batch in that one read.
-    pub(super) fn fill(&mut self, batch: &mut Batch, stopped: &AtomicBool) -> io::Result<()> {
-        self.batches += 1;
+    /// A file fills the whole batch in that one read. Says if another batch follows.
+    pub(super) fn fill(&mut self, batch: &mut Batch, stopped: &AtomicBool) -> io::Result<bool> {
         batch.output.clear();
         let space = &mut batch.buffer.0[INPUT..][..BATCH_CHUNKS * self.unit + 1];
         space[..self.carried].copy_from_slice(&self.carry.0[..self.carried]);
-        let mut filled = self.carried;
-        while filled <= self.unit && !self.ended {
+        let (mut filled, mut ended) = (self.carried, false);
+        while filled <= self.unit && !ended {
             if stopped.load(Ordering::Relaxed) {
-                self.ended = true;
                 return Err(io::ErrorKind::Interrupted.into());
             }
             match self.reader.read(&mut space[filled..]) {
-                Ok(0) => self.ended = true,
+                Ok(0) => ended = true,
                 Ok(count) => filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => {
-                    self.ended = true;
-                    return Err(error);
-                }
+                Err(error) => return Err(error),
             }
         }
-        let length = if self.ended { filled } else { (filled - 1) / self.unit * self.unit };
+        let length = if ended { filled } else { (filled - 1) / self.unit * self.unit };
         self.carried = filled - length;
         self.carry.0[..self.carried].copy_from_slice(&space[length..filled]);
-        (batch.first, batch.length, batch.last) = (self.next_chunk, length, self.ended);
+        (batch.first, batch.length, batch.last) = (self.next_chunk, length, ended);
         self.next_chunk += (length / self.unit) as u64;
-        Ok(())
+        Ok(!ended)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread;
 
 use noisefloor::stream::Stream;
 use noisefloor::stream::traits::{StreamCipher, StreamCipherSeek};
+use noisefloor_age::relay;
 use zeroize::Zeroizing;
 
 use crate::progress::Progress;
@@ -20,50 +20,40 @@ pub(super) struct Job {
     pub(super) progress: Progress,
 }
 
-impl Job {
-    /// Deals the pieces out in turn. The right to write goes round the threads in the same order.
-    pub(super) fn share(&self, stream: &Stream, threads: usize) -> io::Result<()> {
-        let (mut senders, receivers): (Vec<_>, Vec<_>) = (0..threads).map(|_| channel()).unzip();
-        let _ = senders[0].send(());
-        senders.rotate_left(1);
-        thread::scope(|scope| {
-            let spawn = |(index, (turn, next))| {
-                let work = move || self.work(stream.clone(), index, threads, &turn, &next);
-                thread::Builder::new().spawn_scoped(scope, work)
-            };
-            let workers = receivers.into_iter().zip(senders).enumerate().map(spawn);
-            let workers = workers.collect::<io::Result<Vec<_>>>()?;
-            workers.into_iter().try_for_each(|worker| worker.join().expect("workers do not panic"))
-        })
-    }
+#[derive(Default)]
+struct Piece {
+    start: u128,
+    length: usize,
+    /// It is allocated once, so that no copy is left unwiped.
+    buffer: Zeroizing<Vec<u8>>,
+}
 
-    /// A thread that ends drops `next`, so after a failure the others end too.
-    fn work(
-        &self,
-        mut stream: Stream,
-        index: usize,
-        of: usize,
-        turn: &Receiver<()>,
-        next: &Sender<()>,
-    ) -> io::Result<()> {
-        let mut buffer = Zeroizing::new(Vec::new());
-        for (start, length) in self.pieces().skip(index).step_by(of) {
-            stream.seek(start);
-            let piece = self.fill(&mut stream, &mut buffer, length);
-            if turn.recv().is_err() {
-                break;
-            }
-            self.write(piece)?;
-            let _ = next.send(());
-        }
-        Ok(())
+impl Job {
+    pub(super) fn share(&self, mut stream: Stream, threads: NonZeroUsize) -> io::Result<()> {
+        let mut pieces = self.pieces().peekable();
+        relay(
+            threads,
+            &mut |piece: &mut Piece, _| {
+                (piece.start, piece.length) = pieces.next().unwrap_or_default();
+                Ok(pieces.peek().is_some())
+            },
+            move |piece| {
+                stream.seek(piece.start);
+                self.fill(&mut stream, piece);
+                Ok(())
+            },
+            &mut |piece| self.write(piece),
+        )
     }
 
     /// Takes a stream that stands at the start of the range.
     pub(super) fn alone(&self, mut stream: impl StreamCipher) -> io::Result<()> {
-        let mut buffer = Zeroizing::new(Vec::new());
-        self.pieces()
-            .try_for_each(|(_, length)| self.write(self.fill(&mut stream, &mut buffer, length)))
+        let mut piece = Piece::default();
+        self.pieces().try_for_each(|place| {
+            (piece.start, piece.length) = place;
+            self.fill(&mut stream, &mut piece);
+            self.write(&piece)
+        })
     }
 
     /// The start and the length of each piece.
@@ -74,21 +64,14 @@ impl Job {
         (start / piece * piece..end).step_by(self.piece).map(clip)
     }
 
-    /// Only a thread that has work allocates its buffer.
-    fn fill<'a>(
-        &self,
-        stream: &mut impl StreamCipher,
-        buffer: &'a mut Vec<u8>,
-        length: usize,
-    ) -> &'a [u8] {
-        buffer.resize(self.piece, 0);
-        stream.write_keystream(&mut buffer[..length]);
-        &buffer[..length]
+    fn fill(&self, stream: &mut impl StreamCipher, piece: &mut Piece) {
+        piece.buffer.resize(self.piece, 0);
+        stream.write_keystream(&mut piece.buffer[..piece.length]);
     }
 
-    fn write(&self, piece: &[u8]) -> io::Result<()> {
-        (&self.output).write_all(piece)?;
-        self.progress.advance(piece.len() as u64);
+    fn write(&self, piece: &Piece) -> io::Result<()> {
+        (&self.output).write_all(&piece.buffer[..piece.length])?;
+        self.progress.advance(piece.length as u64);
         Ok(())
     }
 }

@@ -72,7 +72,7 @@ pub(crate) fn run(mut arguments: Arguments) -> Result<(), Failure> {
     let piece = PIECE.next_multiple_of(cipher.segment_len());
     let job = Job { range: start..end, piece, output, progress: Progress::new(arguments.bytes) };
     let written = match source {
-        Source::Seekable(stream) => job.share(&stream, arguments.threads.count().get()),
+        Source::Seekable(stream) => job.share(stream, arguments.threads.count()),
         Source::Sequential(stream) => job.alone(stream),
     };
     written.map_err(|error| stdout::failure(&error))
