@@ -201,12 +201,8 @@ fn not_a_recipient(line: &str) -> Error {
         return damaged("SSH key");
     } else if line.starts_with("AGE1") {
         "a recipient is written in lower case"
-    } else if line.contains('\0') {
-        NUL_BYTES
-    } else if line.contains('\x1b') {
-        COLOR_CODES
     } else {
-        "not a recipient, which starts with age1, ssh-ed25519 or ssh-rsa"
+        mangled(line).unwrap_or("not a recipient, which starts with age1, ssh-ed25519 or ssh-rsa")
     })
 }
 
@@ -215,13 +211,15 @@ fn not_an_identity(line: &str) -> Error {
         "this is a public recipient, not an identity; give the secret key that belongs to it"
     } else if is_identity(line) {
         "an identity is written in upper case"
-    } else if line.contains('\0') {
-        NUL_BYTES
-    } else if line.contains('\x1b') {
-        COLOR_CODES
     } else {
-        "not an identity, which starts with AGE-PLUGIN- or AGE-SECRET-KEY-"
+        mangled(line).unwrap_or("not an identity, which starts with AGE-PLUGIN- or AGE-SECRET-KEY-")
     })
+}
+
+/// What an editor or a terminal has done to a key, if that shows.
+fn mangled(line: &str) -> Option<&'static str> {
+    let signs = [('\0', NUL_BYTES), ('\x1b', COLOR_CODES)];
+    signs.into_iter().find_map(|(sign, cause)| line.contains(sign).then_some(cause))
 }
 
 impl fmt::Debug for KeyParser {

@@ -1,6 +1,9 @@
 //! Suites, recipient types, and which of them may share a file.
 
+use std::ops::Range;
+
 use age_core::primitives::bech32_decode;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use noisefloor_age::{
     EncryptedFile, Encryptor, ErrorKind, Identity, KeyParser, Recipient, RecipientKind, Suite,
 };
@@ -240,13 +243,78 @@ fn no_error_and_no_debug_text_holds_a_secret() {
     assert!(!shown.contains("hunter2"));
 }
 
+/// The bytes in a sample of a private SSH key.
+fn ssh_bytes(name: &str) -> Vec<u8> {
+    let pem = String::from_utf8(sample(name)).unwrap();
+    let body = String::from_iter(pem.lines().filter(|line| !line.starts_with('-')));
+    BASE64_STANDARD.decode(body).unwrap()
+}
+
+fn ssh_file(bytes: &[u8]) -> String {
+    let body = BASE64_STANDARD.encode(bytes);
+    let lines = Vec::from_iter(body.as_bytes().chunks(70).map(|l| str::from_utf8(l).unwrap()));
+    let mark = |word| format!("-----{word} OPENSSH PRIVATE KEY-----");
+    [mark("BEGIN"), lines.join("\n"), mark("END"), String::new()].join("\n")
+}
+
+/// Where the contents of the field at `start` are, in SSH's wire format.
+fn ssh_field(bytes: &[u8], start: usize) -> Range<usize> {
+    let length = u32::from_be_bytes(bytes[start..][..4].try_into().unwrap());
+    start + 4..start + 4 + length as usize
+}
+
+/// Where the private half of a key is. Three fields, a count and the public half come before it.
+fn ssh_private_half(bytes: &[u8]) -> Range<usize> {
+    let count = (0..3).fold("openssh-key-v1\0".len(), |start, _| ssh_field(bytes, start).end);
+    ssh_field(bytes, ssh_field(bytes, count + 4).end)
+}
+
+#[test]
+fn an_ssh_key_opens_under_each_cipher_with_its_passphrase_alone() {
+    let file = seal(&to(&[&ssh("ssh-ed25519")]), b"text");
+    for cipher in ["aes128-ctr", "aes192-ctr", "aes256-ctr", "aes256-cbc", "aes256-gcm"] {
+        let name = format!("ssh-ed25519-{cipher}");
+        assert_eq!(open(&file, &ssh(&name)).unwrap(), b"text");
+        for wrong in ["wrong", ""] {
+            let locked = user(wrong).0.identity_file(&name, &*sample(&name)).unwrap().remove(0);
+            assert_eq!(open(&file, &locked).unwrap_err().kind(), ErrorKind::Passphrase);
+        }
+    }
+}
+
+#[test]
+fn an_rsa_key_with_a_number_of_zero_under_its_passphrase_is_damaged() {
+    let file = seal(&to(&[&ssh("ssh-rsa")]), b"text");
+    assert_eq!(open(&file, &ssh("ssh-rsa-aes256-ctr")).unwrap(), b"text");
+    // The two samples hold one key. Under a counter mode, a flipped bit flips that of the key.
+    let (plain, locked) = (ssh_bytes("ssh-rsa"), ssh_bytes("ssh-rsa-aes256-ctr"));
+    let sound = &plain[ssh_private_half(&plain)][8..];
+    let mut number = ssh_field(sound, 0);
+    for _ in ["n", "e", "d", "iqmp", "p", "q"] {
+        number = ssh_field(sound, number.end);
+        let zeros = [&sound[..number.start], &vec![0; number.len()], &sound[number.end..]].concat();
+        // The comment takes up what an empty number leaves, so that only the number is at fault.
+        let end = (0..7).fold(0, |start, _| ssh_field(sound, start).end);
+        let comment = (ssh_field(sound, end).len() + number.len()) as u32;
+        let (before, after) = (&sound[..number.start - 4], &sound[number.end..end]);
+        let empty = [before, &[0; 4], after, &comment.to_be_bytes(), &vec![b'c'; number.len()]];
+        for bad in [zeros, empty.concat()] {
+            let (mut key, start) = (locked.clone(), ssh_private_half(&locked).start + 8);
+            (0..bad.len().min(end + 4)).for_each(|i| key[start + i] ^= sound[i] ^ bad[i]);
+            let key = user("sample passphrase").0.identity_file("key", ssh_file(&key).as_bytes());
+            let error = open(&file, &key.unwrap()[0]).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Key);
+            assert_eq!(
+                error.to_string(),
+                "the SSH key in key is damaged; restore it from a backup"
+            );
+        }
+    }
+}
+
 #[test]
 fn an_rsa_key_with_a_number_of_zero_bytes_is_refused() {
-    use base64::prelude::{BASE64_STANDARD, Engine};
-
-    let pem = include_str!("samples/ssh-rsa");
-    let lines = Vec::from_iter(pem.lines());
-    let sound = BASE64_STANDARD.decode(lines[1..lines.len() - 1].concat()).unwrap();
+    let sound = ssh_bytes("ssh-rsa");
     // The exponent is in the public half, and again in the private one.
     let places = (0..sound.len()).filter(|&i| sound[i..].starts_with(&[0, 0, 0, 3, 1, 0, 1]));
     let places = Vec::from_iter(places);
@@ -254,10 +322,7 @@ fn an_rsa_key_with_a_number_of_zero_bytes_is_refused() {
     for place in places {
         let mut bad = sound.clone();
         bad[place + 4..place + 7].fill(0);
-        let body = BASE64_STANDARD.encode(bad);
-        let body = Vec::from_iter(body.as_bytes().chunks(70).map(|l| str::from_utf8(l).unwrap()));
-        let file = [lines[0], &body.join("\n"), lines[lines.len() - 1], ""].join("\n");
-        let error = KeyParser::new().identity_file("key", file.as_bytes()).unwrap_err();
+        let error = KeyParser::new().identity_file("key", ssh_file(&bad).as_bytes()).unwrap_err();
         assert!(error.to_string().contains("damaged"), "{error}");
     }
     for line in ["ssh-rsa AAAAB3NzaC1yc2EAAAADAAAA", "ssh-rsa AAAAB3NzaC1yc2EAAAABAA==-x"] {
