@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use super::expand::Expand;
 use super::factors::Factors;
-use super::kernel::{Term, count, counting_ring};
+use super::kernel::{Term, count, counting_ring, parity, rotations_beat_product};
 use super::overlap::second_threshold;
 use super::params::{Decoder, FactorWeights, Params};
 use super::sample::{Positions, conjugate, sparse};
@@ -20,6 +20,18 @@ use crate::gf2x::{Ring, Words};
 pub(super) struct Block {
     pub(super) exponents: Positions,
     pub(super) polynomial: Words,
+}
+
+impl Block {
+    /// `sum += l_j a`. Takes a [`Code::ring`].
+    fn add_product(&self, ring: &mut Ring, sum: &mut Words, a: &[u64]) {
+        if rotations_beat_product(ring, self.exponents.len()) {
+            let exponents = conjugate(self.exponents.clone(), ring.modulus.p);
+            sum.add(parity(ring, &[Term::new(a, &exponents)]));
+        } else {
+            ring.add_product(sum, &self.polynomial, a);
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -125,7 +137,7 @@ impl Code {
             return factors.add_syndrome(ring, syndrome, error);
         }
         for (l, e) in self.blocks.iter().rev().zip(error.iter().rev()) {
-            ring.add_product(syndrome, &l.polynomial, e);
+            l.add_product(ring, syndrome, e);
         }
     }
 }

@@ -7,8 +7,7 @@
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use zeroize::optimization_barrier;
 
-use super::batch::unroll;
-use super::{Clmul, Lanes};
+use super::{Clmul, Lanes, unroll};
 
 type Digit<L> = <<L as Lanes>::Clmul as Clmul>::Digit;
 

@@ -18,12 +18,15 @@ mod portable;
 mod reflect;
 mod scatter;
 #[cfg(target_arch = "x86_64")]
+mod scatter_x86;
+#[cfg(target_arch = "x86_64")]
 mod x86;
 
 use bytemuck::Pod;
 
 use crate::cpu::Cpu;
 use crate::kernel::Proof;
+pub(crate) use batch::unroll;
 #[cfg(neon)]
 pub(crate) use neon::Neon;
 pub(crate) use portable::Portable;

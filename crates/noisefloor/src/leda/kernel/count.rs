@@ -44,9 +44,12 @@ struct Layout {
 impl Layout {
     /// For the counters of so many positions, which can reach `most`.
     fn new(modulus: Modulus, cpu: Cpu, positions: usize, most: usize) -> Self {
-        let row = dispatch!(cpu, |simd| 4 * size_of_val(&simd.splat(0)) / 8);
+        let (row, rows) = dispatch!(cpu, |simd| {
+            let row = 4 * size_of_val(&simd.splat(0)) / 8;
+            (row, reach(simd, modulus.words().div_ceil(row)))
+        });
         Self {
-            string: (reach(modulus.words().div_ceil(row)) * row).next_multiple_of(Words::ALIGN),
+            string: (rows * row).next_multiple_of(Words::ALIGN),
             width: (positions / 64 + 1).next_multiple_of(row.max(Words::ALIGN)),
             planes: most.ilog2() as usize + 1,
         }
@@ -77,6 +80,17 @@ pub(in crate::leda) fn count<'r>(
 pub(in crate::leda) fn parity<'r>(ring: &'r mut Ring, terms: &[Term]) -> &'r [u64] {
     let (p, words) = (ring.modulus.p, ring.modulus.words());
     &sum(ring, terms, p, 1).bits[..words]
+}
+
+/// Whether the [`parity`] of so many rotations is faster than a dense product.
+pub(in crate::leda) fn rotations_beat_product(ring: &Ring, weight: usize) -> bool {
+    match ring.cpu {
+        Cpu::Portable => weight > 0,
+        #[cfg(target_arch = "x86_64")]
+        Cpu::Avx512(extensions) => !extensions.vpclmulqdq(),
+        #[cfg(any(target_arch = "x86_64", neon))]
+        _ => false,
+    }
 }
 
 /// Takes the most that the terms can come to, or 1 for their parity.

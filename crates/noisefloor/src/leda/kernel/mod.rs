@@ -11,6 +11,6 @@ mod sha3;
 #[cfg(test)]
 mod tests;
 
-pub(super) use count::{Counters, Term, count, counting_ring, parity};
+pub(super) use count::{Counters, Term, count, counting_ring, parity, rotations_beat_product};
 #[cfg(any(target_arch = "x86_64", neon))]
 pub(super) use sha3::sha3_pair;
