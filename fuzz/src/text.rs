@@ -7,10 +7,11 @@ use std::io::Read;
 use std::sync::LazyLock;
 
 use encoding_rs_io::DecodeReaderBytes;
+use noisefloor_age::disk::holds_a_secret;
 use serde_json::Value;
 
 use crate::cli::kat::answer::answer;
-use crate::cli::letter::{Kind, Reader, Writer, holds_an_opening};
+use crate::cli::letter::{Kind, Reader, Writer};
 use crate::support::{Trickle, crlf, sample, utf16};
 
 const SOUND: [(Kind, &[u8]); 3] = [
@@ -78,7 +79,7 @@ pub fn run(input: &[u8]) {
         let contents = read(input, kind);
         assert_eq!(contents, read(Trickle::new(input), kind));
         let Some((values, data)) = &contents else { continue };
-        assert!(kind == Kind::Commitment || holds_an_opening(input));
+        assert!(kind == Kind::Commitment || holds_a_secret(input));
 
         let (values, mut again) = (Vec::from_iter(values.iter().map(String::as_str)), Vec::new());
         let mut writer = Writer::new(&mut again, kind, &values);

@@ -1,25 +1,17 @@
 """Encrypting, decrypting and inspecting files."""
 
 import dataclasses
-import os
-import pathlib
-import re
 import warnings
 from collections.abc import Iterable
 from typing import Any, overload
 
-from . import _io, _native
+from . import _io, _native, _staging
 from ._arguments import MAX_U64, passphrase_text, thread_count, whole
-from ._errors import Error, InvalidInputError, SecurityWarning
+from ._errors import InvalidInputError, SecurityWarning
 from ._identities import Identity, Recipient
 
 Recipients = Recipient | str | Iterable[Recipient | str]
 Identities = Identity | Iterable[Identity]
-
-_SECRET = re.compile(
-    rb"^\W*AGE-(SECRET-KEY|PLUGIN)-|-----BEGIN.*PRIVATE KEY-----|BEGIN NOISEFLOOR OPENING",
-    re.MULTILINE,
-)
 
 
 def _each(keys: Any) -> list[Any]:
@@ -51,28 +43,6 @@ def _sealed_size(plaintext: int | None, recipients: int, armor: bool) -> int:
         return 0
     size = plaintext + plaintext // 4096 + 4096 + 65536 * min(recipients, 32)
     return size * 11 // 8 if armor else size
-
-
-def _spare_keys(output: object, passphrase: str | None) -> None:
-    """Refuses a path that holds a secret key or an opening, by the command line's rules."""
-    if not isinstance(output, str | os.PathLike) or not os.path.isfile(output):
-        return
-    if os.path.getsize(output) > 1 << 20 or not os.access(output, os.R_OK):
-        return
-    old, name = pathlib.Path(output).read_bytes(), os.fspath(output)
-    try:
-        info = inspect(old)
-    except Error:
-        info = None
-    if info and info.needs_passphrase and 74 <= info.plaintext_size <= 4096:
-        try:
-            old = decrypt(old, passphrase=passphrase)
-        except Error:
-            advice = "may be an identity under a passphrase; if it is not, remove it first"
-            raise InvalidInputError(f"{name} {advice}") from None
-    # Without its zeros, UTF-16 reads as ASCII.
-    if _SECRET.search(old.replace(b"\0", b"")):
-        raise InvalidInputError(f"{name} is an identity or an opening, which is never overwritten")
 
 
 def _warn(message: str) -> None:
@@ -136,11 +106,12 @@ def encrypt(
         "work_factor": whole("work_factor", work_factor, 1, 22),
         "threads": thread_count(threads),
     }
-    _spare_keys(output, passphrase)
+    _staging.spare_secrets(output, passphrase_text(passphrase))
     with _io.open_source(data) as source:
         expected = _sealed_size(source.size, len(keys), armor)
         with _io.open_sink(output, source, expected) as sink:
-            return sink.result(_native.encrypt(source, sink, keys, options, _warn))
+            _native.encrypt(source, sink, keys, options, _warn)
+            return sink.result()
 
 
 @overload
@@ -194,13 +165,12 @@ def decrypt(
     stop = MAX_U64 if stop is None else whole("stop", stop, start)
     part = None if (start, stop) == (0, MAX_U64) else (start, stop)
     limits = whole("max_work_factor", max_work_factor, 1, 63), thread_count(threads)
-    _spare_keys(output, passphrase)
+    _staging.spare_secrets(output, passphrase_text(passphrase))
     with _io.open_source(data) as source:
         expected = max(0, min(source.size or 0, stop) - start)
         with _io.open_sink(output, source, expected) as sink:
-            return sink.result(
-                _native.decrypt(source, sink, keys, passphrase_text(passphrase), part, *limits)
-            )
+            _native.decrypt(source, sink, keys, passphrase_text(passphrase), part, *limits)
+            return sink.result()
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ import stat
 from collections.abc import Iterator
 from typing import Any, Protocol, TypeAlias
 
-from . import _buffers, _staging
+from . import _buffers, _native, _staging
 from ._errors import InvalidInputError
 
 
@@ -41,11 +41,8 @@ class Source:
             self.size = max(0, os.fstat(descriptor).st_size - position)
         self._opened_as = self._stamp()
 
-    def _stamp(self) -> tuple[int, int] | None:
-        if self.descriptor is None:
-            return None
-        status = os.fstat(self.descriptor)
-        return status.st_size, status.st_mtime_ns
+    def _stamp(self) -> _native.Stamp | None:
+        return None if self.descriptor is None else _native.Stamp(self.descriptor)
 
     def check_unchanged(self) -> None:
         """Fails rather than pass off parts of two versions of a file as one."""
@@ -84,6 +81,8 @@ class Sink:
         self._file = file
         self.descriptor = descriptor
         self.room: memoryview | None = None
+        self.written = 0
+        """The native half sets this when it ends, even in failure."""
 
     def write(self, data: bytes) -> None:
         while data:
@@ -96,8 +95,8 @@ class Sink:
                 raise OSError(f"write() says that it took {count} of {len(data)} bytes")
             data = data[count:]
 
-    def result(self, written: int) -> bytes | int:
-        return written
+    def result(self) -> bytes | int:
+        return self.written
 
 
 class Memory(Sink):
@@ -107,8 +106,18 @@ class Memory(Sink):
         super().__init__(io.BytesIO())
         self._room, self.room = room, room.view
 
-    def result(self, written: int) -> bytes:
-        return b"".join(filter(None, [self._room.finish(written), self._file.getvalue()]))
+    def collected(self) -> bytes:
+        return b"".join(filter(None, [self._room.finish(self.written), self._file.getvalue()]))
+
+    def result(self) -> bytes | int:
+        return self.collected()
+
+
+class _Contents(Memory):
+    """Collects what an empty `BytesIO` is to hold."""
+
+    def result(self) -> int:
+        return self.written
 
 
 def _empty_buffer(file: Any) -> bool:
@@ -202,10 +211,26 @@ def open_sink(output: Any, source: Source, expected: int) -> Iterator[Sink]:
         _check_binary(output, "write", "a binary file or a path as the output")
         if output is source.file:
             raise InvalidInputError("the output is the input; write to another file")
+        if type(output) is io.BytesIO and not output.tell() and not output.getvalue():
+            with _filling(output, expected) as sink:
+                yield sink
+            return
         with _descriptor(output, "w") as descriptor:
             if descriptor is not None:
                 _refuse_same(source, os.fstat(descriptor))
             yield Sink(output, descriptor)
+
+
+@contextlib.contextmanager
+def _filling(empty: io.BytesIO, expected: int) -> Iterator[Sink]:
+    """Leaves `empty` as writes would, but with no copy and without the GIL."""
+    with _buffers.Room(expected) as room:
+        sink = _Contents(room)
+        try:
+            yield sink
+        finally:
+            io.BytesIO.__init__(empty, sink.collected())
+            empty.seek(0, os.SEEK_END)
 
 
 def _refuse_same(source: Source, output: os.stat_result) -> None:

@@ -16,12 +16,17 @@ __all__ = [
     "Secret",
     "SecretKey",
     "SpringKey",
+    "Staged",
+    "Stamp",
     "cores",
     "decrypt",
     "encrypt",
     "estimate_help",
+    "holds_a_secret",
     "inspect",
+    "is_descriptor",
     "sets",
+    "sync_folder_of",
 ]
 
 VERSION: str
@@ -35,7 +40,7 @@ def encrypt(
     recipients: list[Recipient],
     options: dict[str, Any],
     warn: Callable[[str], None],
-) -> int: ...
+) -> None: ...
 def decrypt(
     source: Source,
     sink: Sink,
@@ -44,8 +49,25 @@ def decrypt(
     range: tuple[int, int] | None,
     max_work_factor: int,
     threads: int,
-) -> int: ...
+) -> None: ...
 def inspect(source: Source) -> dict[str, Any]: ...
+def holds_a_secret(path: str, passphrase: str | None) -> bool | None: ...
+def is_descriptor(path: str) -> bool: ...
+def sync_folder_of(path: str) -> None: ...
+
+@final
+class Stamp:
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+    def __new__(cls, descriptor: int) -> Self: ...
+    def __eq__(self, other: object, /) -> bool: ...
+
+@final
+class Staged:
+    def __new__(cls, path: str, old: int | None) -> Self: ...
+    @property
+    def descriptor(self) -> int: ...
+    def commit(self) -> None: ...
+    def close(self) -> None: ...
 
 @final
 class Secret:

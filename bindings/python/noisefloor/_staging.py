@@ -3,61 +3,50 @@
 import contextlib
 import io
 import os
-import re
-import secrets
-import shutil
 import stat
-import sys
 from collections.abc import Iterator
+
+from . import _native
+from ._errors import InvalidInputError
 
 Path = str | os.PathLike[str]
 
-_DESCRIPTORS = "/proc/self/fd"
-_NAMES_A_DESCRIPTOR = re.compile(r"/dev/std(out|err)|(/dev|/proc/\w+)/fd/\d+")
 
-
-def _open(folder: str, hidden: str, mode: int) -> io.FileIO:
-    """A file with no name, which even SIGKILL cannot leave behind, or else the hidden one."""
-    if sys.platform == "linux" and os.path.isdir(_DESCRIPTORS):
-        with contextlib.suppress(OSError):
-            file = io.FileIO(os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode), "w")
-            file.name = f"{_DESCRIPTORS}/{file.fileno()}"
-            return file
-    return io.FileIO(hidden, "x", opener=lambda p, f: os.open(p, f, mode))
-
-
-def _sync(folder: str) -> None:
-    # Not every folder can be opened or synced.
-    with contextlib.suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def spare_secrets(output: object, passphrase: str | None) -> None:
+    """Refuses a path that holds a secret key or an opening."""
+    if not isinstance(output, str | os.PathLike) or not os.path.isfile(output):
+        return
+    name = os.fsdecode(output)
+    secret = _native.holds_a_secret(name, passphrase)
+    if secret is None:
+        advice = "may be an identity under a passphrase; if it is not, remove it first"
+        raise InvalidInputError(f"{name} {advice}")
+    if secret:
+        raise InvalidInputError(f"{name} is an identity or an opening, which is never overwritten")
 
 
 @contextlib.contextmanager
-def _staged(path: Path, mode: int) -> Iterator[io.FileIO]:
-    target = os.path.realpath(path)
-    folder = os.path.dirname(target)
-    hidden = os.path.join(folder, f".noisefloor-{secrets.token_hex(8)}")
+def _naming(path: Path) -> Iterator[None]:
     try:
-        with _open(folder, hidden, mode) as file:
-            yield file
-            os.fsync(file)
-            if file.name != hidden:
-                # Given any descriptor, Python calls linkat, which follows the name in /proc.
-                os.link(file.name, hidden, src_dir_fd=file.fileno())
-        os.replace(hidden, target)
+        yield
     except OSError as error:
-        if hidden not in (error.filename, error.filename2):
+        if error.errno is None:
             raise
-        # The hidden name means nothing to the user.
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    finally:
-        with contextlib.suppress(OSError):
-            os.unlink(hidden)
-    _sync(folder)
+        raise OSError(error.errno, os.strerror(error.errno), os.fspath(path)) from None
+
+
+@contextlib.contextmanager
+def _staged(path: Path, old: int | None) -> Iterator[io.FileIO]:
+    with _naming(path):
+        # The program may change its working folder meanwhile.
+        staged = _native.Staged(os.path.realpath(os.fsdecode(path)), old)
+    with contextlib.closing(staged):
+        with io.FileIO(staged.descriptor, "w", closefd=False) as file:
+            yield file
+            # Syncing is slow, and Ctrl-C during it must still leave the old file.
+            os.fsync(file)
+        with _naming(path):
+            staged.commit()
 
 
 @contextlib.contextmanager
@@ -70,38 +59,27 @@ def creating_secret(path: Path) -> Iterator[io.FileIO]:
         except BaseException:
             os.unlink(path)
             raise
-    _sync(os.path.dirname(os.path.abspath(path)))
+    _native.sync_folder_of(os.fsdecode(path))
 
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[io.FileIO]:
     """A file that takes the place, the owner and the rights of any old one."""
-    try:
-        # Opening it refuses a folder or write protection, which renaming would get around.
-        old = io.FileIO(path, "w", opener=lambda p, _: os.open(p, os.O_WRONLY))
-    except FileNotFoundError:
-        if not os.path.basename(path):
-            raise
-        old = None
-    if old is None:
-        with _staged(path, 0o666) as file:
-            yield file
-        return
-    with old:
-        status = os.fstat(old.fileno())
-        is_file = stat.S_ISREG(status.st_mode)
-        if not is_file or _NAMES_A_DESCRIPTOR.fullmatch(os.fspath(path)):
-            if is_file:
-                old.seek(0, os.SEEK_END)
-            yield old
-            return
-    with _staged(path, 0o600) as file:
-        with contextlib.suppress(OSError):
-            os.fchown(file.fileno(), status.st_uid, -1)
-        # Another group must not inherit the rights of the old one.
-        with contextlib.suppress(OSError):
-            os.fchown(file.fileno(), -1, status.st_gid)
-            shutil.copystat(path, str(file.name))
-            os.fchmod(file.fileno(), status.st_mode & 0o777)
-            os.utime(file.fileno())
+    with contextlib.ExitStack() as stack:
+        try:
+            # Opening it refuses a folder or write protection, which renaming would get around.
+            old = io.FileIO(path, "w", opener=lambda p, _: os.open(p, os.O_WRONLY))
+        except FileNotFoundError:
+            if not os.path.basename(path):
+                raise
+            file = stack.enter_context(_staged(path, None))
+        else:
+            if not stat.S_ISREG(os.fstat(old.fileno()).st_mode):
+                file = stack.enter_context(old)
+            elif _native.is_descriptor(os.fsdecode(path)):
+                file = stack.enter_context(old)
+                file.seek(0, os.SEEK_END)
+            else:
+                with old:
+                    file = stack.enter_context(_staged(path, old.fileno()))
         yield file

@@ -21,7 +21,7 @@ pub(crate) struct Options {
     threads: NonZeroUsize,
 }
 
-/// Returns the bytes written. `warn` gets each warning before the first of them.
+/// `warn` gets each warning before anything is written.
 #[pyfunction]
 pub(crate) fn encrypt(
     source: &Bound<'_, PyAny>,
@@ -29,7 +29,7 @@ pub(crate) fn encrypt(
     recipients: Vec<PyRef<'_, Recipient>>,
     options: Options,
     warn: &Bound<'_, PyAny>,
-) -> Result<u64> {
+) -> Result<()> {
     let keys = recipients.iter().map(|recipient| recipient.0.clone());
     let mut encryptor =
         Encryptor::new(keys.chain(options.passphrase.map(noisefloor_age::Recipient::passphrase)))
@@ -47,11 +47,11 @@ pub(crate) fn encrypt(
     let input = Lent::source(source, &supervisor.caller)?;
     let output = Lent::sink(sink, &supervisor.caller)?;
     let (reader, writer) = (input.loan(), output.loan());
-    supervisor.run(source.py(), move || Ok(encryptor.encrypt(reader, writer)?))?;
-    Ok(output.written()?)
+    let outcome = supervisor.run(source.py(), move || Ok(encryptor.encrypt(reader, writer)?));
+    output.finish(source.py())?;
+    outcome.map(drop)
 }
 
-/// Returns the bytes written.
 #[pyfunction]
 pub(crate) fn decrypt(
     source: &Bound<'_, PyAny>,
@@ -61,21 +61,23 @@ pub(crate) fn decrypt(
     range: Option<(u64, u64)>,
     max_work_factor: u8,
     threads: NonZeroUsize,
-) -> Result<u64> {
+) -> Result<()> {
     let keys = identities.iter().flat_map(|identities| identities.0.clone());
     let keys = Vec::from_iter(keys.chain(passphrase.map(Identity::passphrase)));
     let supervisor = Supervisor::new();
     let input = Lent::source(source, &supervisor.caller)?;
     let output = Lent::sink(sink, &supervisor.caller)?;
     let (reader, writer) = (input.loan(), output.loan());
-    supervisor.run(source.py(), move || {
+    let outcome = supervisor.run(source.py(), move || {
         let file = EncryptedFile::open(reader)?.max_work_factor(max_work_factor);
         let decryptor = file.unlock(&keys)?.threads(threads);
         Ok(match range {
             Some((start, stop)) => decryptor.decrypt_range(start..stop, writer)?,
             None => decryptor.decrypt(writer)?,
         })
-    })
+    });
+    output.finish(source.py())?;
+    outcome.map(drop)
 }
 
 /// The fields of a `FileInfo`.

@@ -93,8 +93,10 @@ impl Lent<Sink> {
         Ok(Self::new(Box::new(Sink { file, room, object: Object::new(sink, caller), written: 0 })))
     }
 
-    pub(crate) fn written(&self) -> io::Result<u64> {
-        self.0.with(|sink| Ok(sink.written))
+    /// Takes the sink back, and tells it how much it got, which also counts after a failure.
+    pub(crate) fn finish(self, py: Python<'_>) -> PyResult<()> {
+        let sink = self.0.lock().take();
+        sink.map_or(Ok(()), |sink| sink.object.0.setattr(py, "written", sink.written))
     }
 }
 

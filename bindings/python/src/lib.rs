@@ -1,6 +1,7 @@
 //! The native half of the Python package. It is private: `noisefloor/*.py` is what users see.
 
 mod commit;
+mod disk;
 mod error;
 mod estimate;
 mod files;
@@ -16,6 +17,8 @@ mod stream;
 mod _native {
     #[pymodule_export]
     use crate::commit::CommitKey;
+    #[pymodule_export]
+    use crate::disk::{Staged, Stamp, holds_a_secret, is_descriptor, sync_folder_of};
     #[pymodule_export]
     use crate::estimate::{Report, estimate_help};
     #[pymodule_export]

@@ -173,6 +173,27 @@ def test_a_bytes_io_is_read_from_its_position_to_its_end():
         assert decrypt(file, IDENTITY) == LONG and file.read() == b""
 
 
+@pytest.mark.parametrize(("before", "position"), [(b"", 0), (b"", 3), (b"old", 0), (b"old", 3)])
+@pytest.mark.parametrize("source", [bytes, Trickle])
+@pytest.mark.parametrize("sealed", [SEALED, SEALED[:-1]], ids=["whole", "cut"])
+def test_a_bytes_io_ends_up_as_any_other_file_object_does(before, position, source, sealed):
+    class Other(io.BytesIO):
+        pass
+
+    def outcome(output):
+        output.seek(position)
+        try:
+            count = decrypt(source(sealed), IDENTITY, output=output)
+        except noisefloor.Error:
+            count = None
+        output.write(b"after")
+        return count, output.getvalue()
+
+    count, contents = outcome(io.BytesIO(before))
+    assert (count, contents) == outcome(Other(before))
+    assert count == (len(LONG) if sealed == SEALED else None) and LONG[:65536] in contents
+
+
 @pytest.mark.skipif(not os.path.exists("/proc/filesystems"), reason="there is no /proc")
 def test_a_file_with_no_size_and_no_end_is_read_whole():
     with open("/proc/filesystems", "rb") as file, open("/proc/filesystems", "rb") as again:

@@ -36,6 +36,9 @@
 
 mod armor;
 mod decrypt;
+#[cfg(unix)]
+#[doc(hidden)]
+pub mod disk;
 mod encrypt;
 mod error;
 mod file;

@@ -5,8 +5,8 @@ use std::io::{self, Cursor, IsTerminal, Read, Seek, SeekFrom};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
+use noisefloor_age::disk::{Stamp, is_descriptor};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use zeroize::Zeroizing;
 
@@ -17,13 +17,6 @@ use crate::{interrupt, stdout};
 /// Whether `path` stands for standard input or output.
 pub(crate) fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-/// Whether `path` names an open descriptor, as `/dev/stderr` and `/proc/self/fd/3` do.
-pub(crate) fn is_descriptor(path: &Path) -> bool {
-    let in_system = path.starts_with("/dev/fd") || path.starts_with("/proc");
-    ["/dev/stdin", "/dev/stdout", "/dev/stderr"].iter().any(|name| path == Path::new(name))
-        || (in_system && path.parent().is_some_and(|folder| folder.ends_with("fd")))
 }
 
 pub(crate) fn same_file(a: &Metadata, b: &Metadata) -> bool {
@@ -54,7 +47,9 @@ impl Inputs {
         }
         let kind = metadata.file_type();
         // Its first use would leave nothing for the second.
-        if let Some(first) = self.find(&metadata).filter(|_| kind.is_fifo() || kind.is_socket()) {
+        if (kind.is_fifo() || kind.is_socket())
+            && let Some(first) = self.find(&metadata)
+        {
             return Err(Failure::usage(format_args!(
                 "{name} is the same pipe as {first}, so it is needed twice; name a file for one use"
             )));
@@ -92,9 +87,6 @@ pub(crate) struct Input {
     to_seal: bool,
 }
 
-/// What a write to a file changes: its length and the time of the last write.
-type Stamp = (u64, Option<SystemTime>);
-
 impl Input {
     /// Its path, unless that is a device or a descriptor, beside which no output belongs.
     pub(crate) fn own_path(&self) -> Option<&Path> {
@@ -123,6 +115,8 @@ impl Input {
     }
 
     /// Marks data whose end only the end of the input shows, so that no signal may cut it short.
+    ///
+    /// The main thread must do the first read, at a time that suits [`interrupt::narrow`].
     pub(crate) fn for_sealing(self) -> Self {
         Self { to_seal: true, ..self }
     }
@@ -134,7 +128,7 @@ impl Input {
 
     /// Fails rather than give parts of two versions of a file, or take a cut for its end.
     fn read_unchanged(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let stamp = |file: &File| file.metadata().map(|now| (now.len(), now.modified().ok()));
+        let stamp = |file: &File| file.metadata().map(|now| Stamp::of_contents(&now));
         if self.stamp.is_none() {
             self.stamp = Some(stamp(&self.file)?);
         }

@@ -2,9 +2,11 @@
 
 mod backend;
 mod commands;
+mod each_file;
 mod failure;
 mod input;
 mod interrupt;
+mod keyring;
 mod keys;
 mod letter;
 mod message;

@@ -5,6 +5,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
+use noisefloor_age::disk::sync_folder;
 use noisefloor_age::{Encryptor, Identity, Recipient, Suite};
 use zeroize::Zeroizing;
 
@@ -12,7 +13,7 @@ use crate::failure::Failure;
 use crate::input::Inputs;
 use crate::keys::{Keys, recipients_of};
 use crate::message;
-use crate::output::{Output, Policy, sync_folder};
+use crate::output::{Output, Policy};
 
 pub(crate) fn path() -> Result<PathBuf, Failure> {
     let folders = ProjectDirs::from("", "", "noisefloor").ok_or_else(|| {

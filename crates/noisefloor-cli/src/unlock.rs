@@ -11,6 +11,9 @@ use crate::keys::IdentityOptions;
 /// The way out of a wrong passphrase.
 pub(crate) const RETYPE: &str = "try again, and mind spaces and capitals";
 
+/// The way out of a wrong identity.
+pub(crate) const NAME_THE_IDENTITY: &str = "name the identity that it was encrypted to";
+
 #[derive(clap::Args)]
 pub(crate) struct UnlockOptions {
     #[command(flatten)]

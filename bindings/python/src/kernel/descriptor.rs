@@ -13,7 +13,7 @@ impl FromPyObject<'_, '_> for Descriptor {
 
     fn extract(number: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
         let number: RawFd = number.extract()?;
-        // SAFETY: `_io.py` takes the number from a file that it holds open.
+        // SAFETY: the package takes the number from a file that it holds open.
         Ok(Self(unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned()?.into()))
     }
 }

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use noisefloor_age::{Decryptor, Error, ErrorKind, Identity, Losses};
 
 use crate::failure::Failure;
-use crate::input::Inputs;
+use crate::input::{Input, Inputs, is_dash};
+use crate::keyring::Keyring;
 use crate::keys::Keys;
 use crate::options::{Threads, byte_count};
 use crate::output::{Destination, Output, TextOnly};
 use crate::progress::Progress;
 use crate::unlock::{self, UnlockOptions};
-use crate::{message, own_identity};
+use crate::{each_file, message, own_identity};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -22,7 +23,7 @@ pub(crate) struct Arguments {
     /// Decrypt only LENGTH bytes from START, to standard output unless -o is given
     #[arg(long, value_name = "START:LENGTH", value_parser = parse_range)]
     range: Option<Range<u64>>,
-    /// Authenticate the whole file, and write nothing
+    /// Authenticate the whole of each file, and write nothing
     #[arg(long, conflicts_with_all = ["range", "output", "force"])]
     check: bool,
     /// Write every chunk that authenticates and zeros for the rest, and list what was lost
@@ -32,14 +33,17 @@ pub(crate) struct Arguments {
     threads: Threads,
     #[command(flatten)]
     destination: Destination,
-    /// The file to decrypt, into IN without .age or .nf [default: standard input, to standard output]
+    /// The file to decrypt, into IN without .age or .nf; --check takes several [default: standard input, to standard output]
     #[arg(value_name = "IN")]
-    input: Option<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
+    if arguments.files.len() > 1 {
+        return arguments.check_each();
+    }
     let mut inputs = Inputs::default();
-    let mut input = inputs.open(arguments.input.as_deref())?;
+    let mut input = inputs.open(arguments.files.first().map(PathBuf::as_path))?;
     let keys = Keys::new(arguments.unlock.passphrase_file.as_deref(), &mut inputs)?;
     let mut identities = arguments.unlock.identities.load(&keys, &mut inputs)?;
     // A part must not take the name of the whole.
@@ -63,7 +67,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
         identities = own_identity::load(&keys, &mut inputs, &way_out)?;
         format!("tried {}, so name another with -i", own_identity::path()?.display())
     } else if !file.needs_passphrase() {
-        "name the identity that it was encrypted to".into()
+        unlock::NAME_THE_IDENTITY.into()
     } else if identities.is_empty() || arguments.unlock.passphrase_file.is_some() {
         identities.insert(0, Identity::passphrase(keys.passphrase(&name)?));
         unlock::RETYPE.into()
@@ -78,6 +82,43 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
 }
 
 impl Arguments {
+    fn check_each(&self) -> Result<(), Failure> {
+        if !self.check {
+            return Err(Failure::usage(
+                "there is one argument too many, as only --check takes several files; quote a \
+                 name with spaces, or decrypt one file at a time",
+            ));
+        }
+        let mut inputs = Inputs::default();
+        let keys = Keys::new(self.unlock.passphrase_file.as_deref(), &mut inputs)?;
+        let mut keyring = Keyring::new(&self.unlock, keys, inputs)?;
+        let check = |path: &Path| self.check_one(path, &mut keyring);
+        each_file::run(&self.files, ["authenticated", "failed the check"], check)
+    }
+
+    fn check_one(&self, path: &Path, keyring: &mut Keyring) -> Result<(), Failure> {
+        let mut input = keyring.inputs.open(Some(path))?;
+        input.finish_typing()?;
+        let (name, progress) = (input.name.clone(), Progress::new(input.length()));
+        let regular = input.length().is_some() && !is_dash(path);
+        let header = |input: Input| self.unlock.read_header(&name, input.counted(&progress));
+        let file = header(input)?;
+        let decryptor = if file.needs_passphrase() {
+            let reopen = || match regular {
+                true => header(Inputs::default().open(Some(path))?),
+                false => Err(Failure::failed(format_args!(
+                    "{name}: it needs another passphrase, and cannot be read twice; check it alone"
+                ))),
+            };
+            keyring.unlock_with_passphrase(&name, file, reopen)?.0
+        } else {
+            keyring.unlock(&name, file, unlock::NAME_THE_IDENTITY)?
+        };
+        let losses = self.deliver(&name, decryptor, None)?;
+        drop(progress);
+        losses.map_or(Ok(()), |losses| self.report(&name, &losses))
+    }
+
     /// Decrypts the file called `name` into `output`, and commits that.
     fn deliver(
         &self,

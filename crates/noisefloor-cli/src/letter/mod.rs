@@ -45,15 +45,6 @@ impl fmt::Display for Kind {
     }
 }
 
-/// Whether some text has the start of an opening, however damaged the rest is.
-pub(crate) fn holds_an_opening(text: &[u8]) -> bool {
-    let mut words = words::Words::new(text);
-    // One that has lost its version may still be repaired.
-    let mut mentioned = Vec::new();
-    std::iter::from_fn(|| words.find_start(&mut mentioned).ok()?).any(|kind| kind == Kind::Opening)
-        || mentioned.contains(&Kind::Opening)
-}
-
 /// Tells damage from a wrong file. It proves nothing against someone who means harm.
 struct Check(Sha256);
 

@@ -1,12 +1,8 @@
 //! Where a result goes, and what it may never replace.
 
-mod attributes;
-mod locked;
 mod staged;
 mod text_only;
 
-pub(crate) use locked::is_locked_identity;
-pub(crate) use staged::sync_folder;
 pub(crate) use text_only::TextOnly;
 
 use std::ffi::OsStr;
@@ -16,13 +12,13 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use noisefloor_age::SecretText;
+use noisefloor_age::disk::{folder, is_descriptor, is_locked_identity, is_secret_file};
 use rustix::fs::{Access, access};
-use zeroize::Zeroizing;
 
-use self::staged::{Staged, folder};
+use self::staged::Staged;
 use crate::failure::Failure;
-use crate::input::{Inputs, is_dash, is_descriptor, same_file};
-use crate::{letter, own_identity, stdout};
+use crate::input::{Inputs, is_dash, same_file};
+use crate::{own_identity, stdout};
 
 /// What to do about a file that is already there.
 #[derive(Clone, Copy, PartialEq)]
@@ -265,26 +261,10 @@ fn refuse_input(name: &str, output: &Metadata, inputs: &Inputs) -> Result<(), Fa
 
 /// Protects the user's own identity, and any other file of secret keys or openings, in use or not.
 fn refuse_identity(name: &str, path: &Path) -> Result<(), Failure> {
-    const LARGEST_CHECKED: u64 = 1 << 20;
-    let Ok(metadata) = fs::metadata(path) else { return Ok(()) };
-    let small = metadata.is_file() && metadata.len() <= LARGEST_CHECKED;
-    if is_own_identity(&metadata)
-        || (small && fs::read(path).is_ok_and(|all| holds_a_key(&Zeroizing::new(all))))
-    {
+    if fs::metadata(path).is_ok_and(|file| is_own_identity(&file)) || is_secret_file(path) {
         return Err(is_an_identity(name));
     }
     Ok(())
-}
-
-/// Goes by a key's first characters. A file with a mistake in it, or with a key of a type that
-/// this version cannot use, is no less precious.
-fn holds_a_key(bytes: &[u8]) -> bool {
-    let text = Zeroizing::new(encoding_rs::UTF_8.decode(bytes).0.into_owned());
-    letter::holds_an_opening(bytes)
-        || text.split(['\r', '\n']).map(str::trim).any(|line| {
-            let is_age = line.starts_with("AGE-SECRET-KEY-") || line.starts_with("AGE-PLUGIN-");
-            is_age || (line.starts_with("-----BEGIN") && line.ends_with("PRIVATE KEY-----"))
-        })
 }
 
 fn is_own_identity(metadata: &Metadata) -> bool {

@@ -32,6 +32,35 @@ fn a_check_writes_nothing_and_fails_on_any_damage() {
 }
 
 #[test]
+fn a_check_of_many_files_names_each_that_fails_and_does_the_rest() {
+    let (sandbox, _) = damaged();
+    sandbox.shell_ok(
+        "echo sesame > words; echo other > more; cp sealed.age copy.age
+        for name in a b; do $NF encrypt --passphrase-file words --work-factor 5 -o $name plain; done
+        $NF encrypt --passphrase-file more --work-factor 5 -o c plain",
+    );
+    let before = sandbox.snapshot();
+    for script in [
+        "$NF decrypt -i key --passphrase-file words --check sealed.age a copy.age b",
+        "cat a | $NF decrypt --passphrase-file words --check - b",
+    ] {
+        let output = sandbox.shell_ok(script);
+        assert!(output.stdout.is_empty() && output.stderr.is_empty(), "{script}");
+    }
+    let files = "bad.age a absent c sealed.age ./bad.age";
+    let check = format!("decrypt -i key --passphrase-file words --check {files}");
+    let output = sandbox.command(&check).output().unwrap();
+    let report = stderr(&output);
+    let named = Vec::from_iter(report.lines().map(|line| line.split(": ").nth(2).unwrap()));
+    assert_eq!(named, ["bad.age", "absent", "c", "3 of 5 files failed the check"]);
+    assert!(output.status.code() == Some(1) && sandbox.snapshot() == before);
+
+    let listed = sandbox.command("decrypt -i key --check --salvage sealed.age bad.age").output();
+    assert!(stderr(&listed.unwrap()).contains(&format!("bad.age{LOST}")));
+    sandbox.fails(2, "decrypt -i key sealed.age copy.age", "only --check takes several");
+}
+
+#[test]
 fn a_salvage_writes_the_rest_lists_the_loss_and_fails() {
     let (sandbox, rest) = damaged();
     for (script, name, from) in [

@@ -1,25 +1,24 @@
 //! `rekey`: encrypt files again, to other recipients and under new file keys, in place.
 
-mod keyring;
 mod original;
 
 use std::collections::HashSet;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use noisefloor_age::{Encryptor, KeyParser, Recipient, RecipientKind};
 use zeroize::Zeroizing;
 
-use self::keyring::Keyring;
 use self::original::Original;
 use crate::failure::Failure;
 use crate::input::Inputs;
+use crate::keyring::Keyring;
 use crate::keys::{Keys, RecipientOptions};
-use crate::message;
 use crate::options::Threads;
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::unlock::UnlockOptions;
+use crate::unlock::{NAME_THE_IDENTITY, UnlockOptions};
+use crate::{each_file, message};
 
 const EXAMPLES: &str = "\
 Each file is replaced whole or not at all. It keeps its armor, its
@@ -59,30 +58,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
         return Err(Failure::usage("name the new recipients with -r or -R"));
     }
     let mut job = Job::new(&arguments)?;
-    let mut seen = HashSet::new();
-    let mut files: Vec<_> = arguments.files.iter().collect();
-    files.retain(|&path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-
-    let mut failed = 0;
-    for path in &files {
-        if let Err(failure) = job.rekey(path) {
-            failure.report();
-            failed += 1;
-        }
-    }
-    let count = files.len();
-    if failed == 0 {
-        if io::stderr().is_terminal() {
-            message::note(format_args!("rekeyed {count} of {count}"));
-        }
-        return Ok(());
-    }
-    Err(match count {
-        1 => Failure::Reported,
-        _ => {
-            Failure::failed(format_args!("{failed} of {count} files failed, and are as they were"))
-        }
-    })
+    let outcomes = ["rekeyed", "failed, and are as they were"];
+    each_file::run(&arguments.files, outcomes, |path| job.rekey(path))
 }
 
 struct Job<'a> {
@@ -137,7 +114,7 @@ impl<'a> Job<'a> {
             // A stanza does not show whose it is, so only the new identity could prove this.
             let way_out = match kinds.iter().all(|kind| self.kinds.contains(kind)) {
                 true => "it may be rekeyed already, so add the new identity with -i",
-                false => "name the identity that it was encrypted to",
+                false => NAME_THE_IDENTITY,
             };
             self.keyring.unlock(name, file, way_out)?
         };

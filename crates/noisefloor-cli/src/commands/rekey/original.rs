@@ -7,12 +7,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use noisefloor_age::SecretText;
+use noisefloor_age::disk::{Stamp, is_descriptor, is_locked_identity};
 use rustix::fs::{Access, access};
 use rustix::io::Errno;
 
 use crate::failure::Failure;
-use crate::input::{Inputs, is_dash, is_descriptor, same_file};
-use crate::output::is_locked_identity;
+use crate::input::{Inputs, is_dash};
 
 /// The least change of a time that every file system records. FAT is the coarsest.
 const TICK: Duration = Duration::from_secs(2);
@@ -66,10 +66,8 @@ impl<'a> Original<'a> {
         // Syncing is slow, so it comes before the last look.
         let finished = self.copy_times(successor).and_then(|()| successor.sync_all());
         finished.map_err(|error| Failure::writing(&self.name, &error))?;
-        let stamp = |file: &Metadata| (file.len(), file.ctime(), file.ctime_nsec());
-        let then = &self.metadata;
         match fs::metadata(self.path) {
-            Ok(now) if same_file(&now, then) && stamp(&now) == stamp(then) => Ok(()),
+            Ok(now) if Stamp::of_everything(&now) == Stamp::of_everything(&self.metadata) => Ok(()),
             _ => Err(Failure::failed(format_args!(
                 "{}: it changed while it was being rekeyed, and is left as it is now; try again",
                 self.name

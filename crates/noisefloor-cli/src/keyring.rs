@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use noisefloor_age::{Decryptor, EncryptedFile, ErrorKind, Identity, SecretText};
+use noisefloor_age::{Decryptor, EncryptedFile, Error, ErrorKind, Identity, SecretText};
 
 use crate::failure::Failure;
 use crate::input::Inputs;
@@ -10,11 +10,11 @@ use crate::keys::Keys;
 use crate::own_identity;
 use crate::unlock::{self, UnlockOptions};
 
-pub(super) struct Keyring<'a> {
+pub(crate) struct Keyring<'a> {
     options: &'a UnlockOptions,
     keys: Keys,
     /// The files of keys and passphrases that are in use.
-    pub(super) inputs: Inputs,
+    pub(crate) inputs: Inputs,
     identities: Vec<Identity>,
     /// The last passphrase that opened a file.
     passphrase: Option<SecretText>,
@@ -22,7 +22,7 @@ pub(super) struct Keyring<'a> {
 
 impl<'a> Keyring<'a> {
     /// Opens each identity that is under a passphrase, so that a wrong one stops all at once.
-    pub(super) fn new(
+    pub(crate) fn new(
         options: &'a UnlockOptions,
         keys: Keys,
         mut inputs: Inputs,
@@ -37,7 +37,7 @@ impl<'a> Keyring<'a> {
     }
 
     /// Tries the identities that were named, or else the user's own.
-    pub(super) fn unlock<R: Read>(
+    pub(crate) fn unlock<R: Read>(
         &mut self,
         name: &str,
         file: EncryptedFile<R>,
@@ -52,24 +52,27 @@ impl<'a> Keyring<'a> {
 
     /// Tries the last passphrase, and plugins that hold one, before it asks for another.
     /// Also returns the passphrase that is known to work.
-    pub(super) fn unlock_with_passphrase<R: Read>(
+    pub(crate) fn unlock_with_passphrase<R: Read>(
         &mut self,
         name: &str,
         file: EncryptedFile<R>,
         reopen: impl FnOnce() -> Result<EncryptedFile<R>, Failure>,
     ) -> Result<(Decryptor<R>, Option<&SecretText>), Failure> {
         let failed = |error| unlock::failure(name, &error, unlock::RETYPE);
+        let is_miss = |e: &Error| matches!(e.kind(), ErrorKind::NoMatch | ErrorKind::Plugin);
         let mut known = Vec::from_iter(self.passphrase.clone().map(Identity::passphrase));
         let exhausted = !known.is_empty() && self.options.passphrase_file.is_some();
         known.extend(self.identities.iter().cloned());
-        let decryptor = match file.unlock(&known) {
-            Err(e) if !exhausted && matches!(e.kind(), ErrorKind::NoMatch | ErrorKind::Plugin) => {
-                let passphrase = self.keys.passphrase(name)?;
-                let unlocked = reopen()?.unlock(&[Identity::passphrase(passphrase.clone())]);
-                unlocked.inspect(|_| self.passphrase = Some(passphrase))
-            }
-            unlocked => unlocked,
+        // A pipe cannot be opened again, so the file is not spent on a try with no keys.
+        let file = match known.is_empty() {
+            true => file,
+            false => match file.unlock(&known) {
+                Err(error) if !exhausted && is_miss(&error) => reopen()?,
+                unlocked => return Ok((unlocked.map_err(failed)?, self.passphrase.as_ref())),
+            },
         };
-        Ok((decryptor.map_err(failed)?, self.passphrase.as_ref()))
+        let passphrase = self.keys.passphrase(name)?;
+        let decryptor = file.unlock(&[Identity::passphrase(passphrase.clone())]).map_err(failed)?;
+        Ok((decryptor, Some(self.passphrase.insert(passphrase))))
     }
 }
