@@ -25,7 +25,7 @@ pub(super) struct Block {
 impl Block {
     /// `sum += l_j a`. Takes a [`Code::ring`].
     fn add_product(&self, ring: &mut Ring, sum: &mut Words, a: &[u64]) {
-        if rotations_beat_product(ring, self.exponents.len()) {
+        if rotations_beat_product(ring.cpu) {
             let exponents = conjugate(self.exponents.clone(), ring.modulus.p);
             sum.add(parity(ring, &[Term::new(a, &exponents)]));
         } else {

@@ -103,9 +103,10 @@ impl Simd for Avx512 {
         }
 
         fn full_add(self, a: __m512i, b: __m512i, c: __m512i) -> [__m512i; 2] {
-            // The carry comes from the sum and not from `c`, so no input needs a copy.
-            let sum = _mm512_ternarylogic_epi64::<{ A ^ B ^ C }>(c, a, b);
-            [sum, _mm512_ternarylogic_epi64::<{ (A & B) | ((A | B) & !C) }>(a, b, sum)]
+            [
+                _mm512_ternarylogic_epi64::<{ A ^ B ^ C }>(a, b, c),
+                _mm512_ternarylogic_epi64::<{ (A & B) | (A & C) | (B & C) }>(a, b, c),
+            ]
         }
     }
 }

@@ -43,7 +43,7 @@ macro_rules! unroll {
         $body
     })+};
 }
-pub(crate) use unroll;
+pub(super) use unroll;
 
 /// Runs `$body` for the 27 sums, level by level from the innermost. Slot `$sum` is the sum of the
 /// halves that lie `$step` below it and above it.

@@ -7,7 +7,8 @@
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use zeroize::optimization_barrier;
 
-use super::{Clmul, Lanes, unroll};
+use super::batch::unroll;
+use super::{Clmul, Lanes};
 
 type Digit<L> = <<L as Lanes>::Clmul as Clmul>::Digit;
 

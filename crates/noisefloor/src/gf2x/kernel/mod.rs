@@ -26,7 +26,6 @@ use bytemuck::Pod;
 
 use crate::cpu::Cpu;
 use crate::kernel::Proof;
-pub(crate) use batch::unroll;
 #[cfg(neon)]
 pub(crate) use neon::Neon;
 pub(crate) use portable::Portable;

@@ -44,12 +44,9 @@ struct Layout {
 impl Layout {
     /// For the counters of so many positions, which can reach `most`.
     fn new(modulus: Modulus, cpu: Cpu, positions: usize, most: usize) -> Self {
-        let (row, rows) = dispatch!(cpu, |simd| {
-            let row = 4 * size_of_val(&simd.splat(0)) / 8;
-            (row, reach(simd, modulus.words().div_ceil(row)))
-        });
+        let row = dispatch!(cpu, |simd| 4 * size_of_val(&simd.splat(0)) / 8);
         Self {
-            string: (rows * row).next_multiple_of(Words::ALIGN),
+            string: (reach(modulus.words().div_ceil(row)) * row).next_multiple_of(Words::ALIGN),
             width: (positions / 64 + 1).next_multiple_of(row.max(Words::ALIGN)),
             planes: most.ilog2() as usize + 1,
         }
@@ -82,10 +79,10 @@ pub(in crate::leda) fn parity<'r>(ring: &'r mut Ring, terms: &[Term]) -> &'r [u6
     &sum(ring, terms, p, 1).bits[..words]
 }
 
-/// Whether the [`parity`] of so many rotations is faster than a dense product.
-pub(in crate::leda) fn rotations_beat_product(ring: &Ring, weight: usize) -> bool {
-    match ring.cpu {
-        Cpu::Portable => weight > 0,
+/// Whether the [`parity`] of a key block's rotations is faster than a dense product.
+pub(in crate::leda) fn rotations_beat_product(cpu: Cpu) -> bool {
+    match cpu {
+        Cpu::Portable => true,
         #[cfg(target_arch = "x86_64")]
         Cpu::Avx512(extensions) => !extensions.vpclmulqdq(),
         #[cfg(any(target_arch = "x86_64", neon))]

@@ -3,26 +3,19 @@
 //! Each pass reads the whole string and settles some bits of the offset, from the highest. The
 //! masks are vectors of data, since a masked load could skip memory.
 
-use bytemuck::Zeroable;
-
 use crate::ct;
-use crate::gf2x::kernel::{Simd, unroll};
+use crate::gf2x::kernel::Simd;
 
 /// Vectors are moved four at a time.
 pub(super) type Row<S> = [<S as Simd>::Vector; 4];
 
-/// The rows that `source` and `scratch` must have, for offsets within the first `range`.
-pub(super) fn reach<S: Simd>(_: S, range: usize) -> usize {
-    covered::<S>(range).map_or(range + range.next_power_of_two().max(8), |rows| 2 * rows)
+/// The rows that `source` and `scratch` must have, for an output of `n` rows.
+pub(super) fn reach(n: usize) -> usize {
+    n + n.next_power_of_two().max(8)
 }
 
-/// The rows, `range` or a few more, among which [`by_columns`] picks. It needs the 32 registers and
-/// the one-step selection of AVX-512.
-#[inline(always)]
-fn covered<S: Simd>(range: usize) -> Option<usize> {
-    const SIZES: [usize; 12] = [4, 5, 8, 10, 12, 14, 16, 20, 24, 32, 44, 48];
-    SIZES.into_iter().find(|&rows| S::BITS == 512 && range <= rows)
-}
+/// The most places, four rows apart, among which [`in_one_pass`] picks.
+const PLACES: usize = 11;
 
 /// Leaves in `scratch` the `n + 1` rows of `source` from the row that holds bit `offset`, which
 /// is one of the first `range`. Takes `n <= range`.
@@ -35,25 +28,17 @@ pub(super) fn skip_rows<S: Simd>(
     scratch: &mut [Row<S>],
 ) {
     let steps = offset >> (4 * S::BITS).ilog2();
-    if let Some(rows) = covered::<S>(range) {
-        let (source, out) = (source.as_flattened(), scratch.as_flattened_mut());
-        match rows {
-            4 => return by_columns::<S, 4, 4>(s, source, steps, out),
-            5 => return by_columns::<S, 5, 4>(s, source, steps, out),
-            8 => return by_columns::<S, 8, 4>(s, source, steps, out),
-            10 => return by_columns::<S, 10, 4>(s, source, steps, out),
-            12 => return by_columns::<S, 12, 4>(s, source, steps, out),
-            14 => return by_columns::<S, 14, 4>(s, source, steps, out),
-            16 => return by_columns::<S, 16, 4>(s, source, steps, out),
-            20 => by_columns::<S, 5, 16>(s, source, steps / 4, out),
-            24 => by_columns::<S, 6, 16>(s, source, steps / 4, out),
-            32 => by_columns::<S, 8, 16>(s, source, steps / 4, out),
-            44 => by_columns::<S, 11, 16>(s, source, steps / 4, out),
-            _ => by_columns::<S, 12, 16>(s, source, steps / 4, out),
-        }
-        return within_four(s, n, steps, scratch);
+    // With AVX-512 the passes wait for the cache, and there are registers enough to join them.
+    if S::BITS == 512 && range <= 4 * PLACES {
+        return match range.div_ceil(4) {
+            ..=2 => in_one_pass::<S, 2>(s, source, steps, &mut scratch[..=n]),
+            3..=4 => in_one_pass::<S, 4>(s, source, steps, &mut scratch[..=n]),
+            5..=6 => in_one_pass::<S, 6>(s, source, steps, &mut scratch[..=n]),
+            7..=8 => in_one_pass::<S, 8>(s, source, steps, &mut scratch[..=n]),
+            _ => in_one_pass::<S, 11>(s, source, steps, &mut scratch[..=n]),
+        };
     }
-    let mut level = (reach(s, range) - range).ilog2();
+    let mut level = (reach(range) - range).ilog2();
     // After a pass, `2^level` bounds the offset that is left, and so the rows that matter.
     if level % 2 == 1 {
         level -= 1;
@@ -76,58 +61,35 @@ pub(super) fn skip_rows<S: Simd>(
     }
 }
 
-/// Copies `PLACES + 1` lines of `WIDTH` vectors, from line `steps < PLACES` on.
-///
-/// A column fits in the registers, so all its passes together load and store it once.
+/// Picks among `R` places four rows apart, and then between two and between one.
 #[inline(always)]
-fn by_columns<S: Simd, const PLACES: usize, const WIDTH: usize>(
-    s: S,
-    source: &[S::Vector],
-    steps: u32,
-    out: &mut [S::Vector],
-) {
-    let source = &source.as_chunks::<WIDTH>().0[..2 * PLACES];
-    let out = &mut out.as_chunks_mut::<WIDTH>().0[..=PLACES];
-    let top = const { (PLACES - 1).ilog2() };
-    let mut masks = [S::Vector::zeroed(); 4];
-    for level in 0..=top {
-        masks[level as usize] = mask(s, steps, level);
+fn in_one_pass<S: Simd, const R: usize>(s: S, source: &[Row<S>], steps: u32, out: &mut [Row<S>]) {
+    let mut places = [s.splat(0); R];
+    for (i, mask) in (0..).zip(&mut places) {
+        *mask = s.splat(ct::equal(i, steps / 4));
     }
-    for k in 0..WIDTH {
-        let mut column = [S::Vector::zeroed(); 24];
-        for i in 0..PLACES + (1 << top) {
-            // No offset reaches a line that is missing.
-            column[i] = match source.get(i + (1 << top)) {
-                Some(far) => s.select(masks[top as usize], source[i][k], far[k]),
-                None => source[i][k],
-            };
-        }
-        unroll!(LEVEL in [2 1 0] {
-            if LEVEL < top as usize {
-                for i in 0..PLACES + (1 << LEVEL) {
-                    column[i] = s.select(masks[LEVEL], column[i], column[i + (1 << LEVEL)]);
-                }
-            }
-        });
-        for i in 0..=PLACES {
-            out[i][k] = column[i];
-        }
+    let (one, two) = (mask(s, steps, 0), mask(s, steps, 1));
+    let source = &source[..out.len() + 4 * R - 1];
+    let (first, mut older, mut old) =
+        (pick(s, &places, source), pick(s, &places, &source[1..]), pick(s, &places, &source[2..]));
+    let mut near = select(s, two, &first, &old);
+    for (out, rows) in out.iter_mut().zip(source[3..].windows(4 * R - 3)) {
+        let new = pick(s, &places, rows);
+        let far = select(s, two, &older, &new);
+        *out = select(s, one, &near, &far);
+        (near, older, old) = (far, old, new);
     }
 }
 
-/// Moves `n + 1` rows down by the two low bits of `steps`, four at a time.
+/// The row `4 i` whose mask `places[i]` is set.
 #[inline(always)]
-fn within_four<S: Simd>(s: S, n: usize, steps: u32, rows: &mut [Row<S>]) {
-    let (one, two) = (mask(s, steps, 0), mask(s, steps, 1));
-    let mut near = select(s, two, &rows[0], &rows[2]);
-    for start in 0..=n / 4 {
-        let rows = &mut rows[4 * start..][..7];
-        for i in 0..4 {
-            let far = select(s, two, &rows[i + 1], &rows[i + 3]);
-            rows[i] = select(s, one, &near, &far);
-            near = far;
-        }
+fn pick<S: Simd, const R: usize>(s: S, places: &[S::Vector; R], rows: &[Row<S>]) -> Row<S> {
+    let rows = &rows[..4 * R - 3];
+    let mut picked = rows[0];
+    for i in 1..R {
+        picked = select(s, places[i], &picked, &rows[4 * i]);
     }
+    picked
 }
 
 /// Moves the rows down by bits `level` and `level + 1` of `steps`.
