@@ -140,3 +140,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn scatter_reaches_the_last_bit_on_both_sides_of_half_a_million() {
+    for words in [8184, 8192, 8200, 20_000] {
+        let positions = [0, 2047, 2048, 1 << 18, 64 * words as u32 - 1];
+        let expected = sum_of_powers(positions.iter().map(|&i| i as usize), words);
+        for cpu in Cpu::all() {
+            assert!(scatter(cpu, &positions, words)[..] == expected, "{words} on {cpu:?}");
+        }
+    }
+}

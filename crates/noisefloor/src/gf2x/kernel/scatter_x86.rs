@@ -9,8 +9,10 @@ use core::arch::x86_64::*;
 use bytemuck::{Zeroable, bytes_of, cast_slice_mut, must_cast};
 
 use super::Avx2;
+use super::scatter::set_bits;
 use super::x86::BYTES;
 use crate::ct;
+use crate::kernel::run;
 
 /// The vectors in a row.
 const ROW: usize = 8;
@@ -19,11 +21,13 @@ const ROW: usize = 8;
 const BATCH: usize = 12;
 
 /// Sets bits in a whole number of rows.
-pub(super) fn by_shuffles(_: Avx2, bits: &mut [u64], positions: &[u32]) {
-    let rows = cast_slice_mut(bits).as_chunks_mut().0;
-    assert!(rows.len() <= 256, "a row's number is one byte");
+pub(super) fn by_shuffles(simd: Avx2, bits: &mut [u64], positions: &[u32]) {
+    // A row's number is one byte. Only the estimator's own codes are longer.
+    if size_of_val(bits) > 256 * size_of::<[__m256i; ROW]>() {
+        return run!(simd, set_bits(simd, bits, positions));
+    }
     // SAFETY: the first argument proves AVX2.
-    unsafe { set_rows(rows, positions) }
+    unsafe { set_rows(cast_slice_mut(bits).as_chunks_mut().0, positions) }
 }
 
 #[target_feature(enable = "avx2")]
