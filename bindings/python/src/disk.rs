@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use crate::error::Result;
 use crate::gil::Supervisor;
-use crate::kernel::Descriptor;
+use crate::kernel::Status;
 
 /// Two are equal unless the file was written between them.
 #[pyclass(frozen, eq, module = "noisefloor._native")]
@@ -18,8 +18,8 @@ pub(crate) struct Stamp(disk::Stamp);
 #[pymethods]
 impl Stamp {
     #[new]
-    fn new(descriptor: Descriptor) -> Result<Self> {
-        Ok(Self(disk::Stamp::of_contents(&descriptor.0.metadata()?)))
+    fn new(descriptor: Status) -> Self {
+        Self(disk::Stamp::of_contents(&descriptor.0))
     }
 }
 
@@ -31,8 +31,8 @@ pub(crate) struct Staged(Option<disk::Staged>);
 impl Staged {
     /// `old` is the open file that it is to replace.
     #[new]
-    fn new(py: Python<'_>, path: PathBuf, old: Option<Descriptor>) -> Result<Self> {
-        let old = old.map(|old| old.0.metadata()).transpose()?;
+    fn new(py: Python<'_>, path: PathBuf, old: Option<Status>) -> Result<Self> {
+        let old = old.map(|old| old.0);
         Ok(Self(Some(py.detach(|| disk::Staged::create(&path, old.as_ref(), false))?)))
     }
 

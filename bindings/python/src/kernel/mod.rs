@@ -8,6 +8,6 @@ mod relay;
 mod secret;
 
 pub(crate) use buffer::{Bytes, BytesMut};
-pub(crate) use descriptor::Descriptor;
+pub(crate) use descriptor::{Descriptor, Status};
 pub(crate) use relay::{Caller, Request};
 pub(crate) use secret::Secret;
