@@ -11,7 +11,7 @@ use base64ct::{Base64, Encoding};
 use bech32::Hrp;
 use noisefloor::internal::xof;
 use noisefloor_age::{
-    EncryptedFile, Encryptor, Identity, KeyParser, Prompt, Recipient, SecretText,
+    EncryptedFile, Encryptor, ErrorKind, Identity, KeyParser, Prompt, Recipient, SecretText,
 };
 
 use crate::files::IDENTITIES;
@@ -118,11 +118,10 @@ fn parse(text: &[u8]) {
         if let Some(text) = identity.encode() {
             assert_eq!(text.expose().parse::<Identity>().unwrap().encode(), Some(text));
         }
-        let is_ssh = recipient.kind().name().starts_with("ssh-");
         let Some(file) = seal(recipient) else { continue };
-        // The two halves of an SSH key need not belong together.
         let opened = EncryptedFile::open(&file[..]).unwrap().unlock(&[identity]);
-        assert!(opened.map_err(discreet).is_ok() || is_ssh);
+        let locked = opened.as_ref().is_err_and(|error| error.kind() == ErrorKind::Passphrase);
+        assert!(opened.map_err(discreet).is_ok() || locked);
     }
 }
 

@@ -80,19 +80,25 @@ impl Error {
         Self::new(ErrorKind::Key, message)
     }
 
+    /// Damage at `offset`, with a message that ends in its own way out.
+    pub(crate) fn at(kind: ErrorKind, offset: u64, message: impl Display) -> Self {
+        Self {
+            offset: Some(offset),
+            ..Self::new(kind, format_args!("damaged at byte {offset}: {message}"))
+        }
+    }
+
     pub(crate) fn damaged(kind: ErrorKind, offset: u64, cause: impl Display) -> Self {
-        let message = format!("damaged at byte {offset}: {cause}; restore it from another copy");
-        Self { offset: Some(offset), ..Self::new(kind, message) }
+        Self::at(kind, offset, format_args!("{cause}; restore it from another copy"))
     }
 
     /// Damage that comes from handling a binary file as text.
     pub(crate) fn mangled(kind: ErrorKind, offset: u64, symptom: &str) -> Self {
-        let message = format!(
-            "damaged at byte {offset}: {symptom}, so a shell (such as PowerShell's >) or a \
-             transfer mangled it as text; copy it again as binary, or encrypt again with armor or \
-             straight to a file"
+        let message = format_args!(
+            "{symptom}, so a shell (such as PowerShell's >) or a transfer mangled it as text; copy \
+             it again as binary, or encrypt again with armor or straight to a file"
         );
-        Self { offset: Some(offset), ..Self::new(kind, message) }
+        Self::at(kind, offset, message)
     }
 
     /// A reader's error, which may be one of ours that came up through the armor's `Read`.

@@ -67,6 +67,14 @@ impl Failure {
         }
     }
 
+    /// Adds `advice` to the message of a failed work.
+    pub(crate) fn and(self, advice: &str) -> Self {
+        match self {
+            Self::Failed(text) => Self::Failed(text + advice),
+            other => other,
+        }
+    }
+
     /// Prints the message, if there is one, and gives the exit status.
     pub(crate) fn report(self) -> ExitCode {
         match self {
@@ -94,7 +102,7 @@ fn explain(error: &io::Error) -> String {
     let way_out = match error.kind() {
         ErrorKind::NotFound => "; check the path",
         ErrorKind::PermissionDenied => "; check the permissions of the file and its folder",
-        ErrorKind::IsADirectory => "; name a file, or pack the folder with tar first",
+        ErrorKind::IsADirectory => "; name a file",
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "; free some space or write elsewhere",
         ErrorKind::FileTooLarge => "; raise the file size limit or write elsewhere",
         ErrorKind::ReadOnlyFilesystem => "; write elsewhere",

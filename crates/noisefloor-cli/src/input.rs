@@ -12,7 +12,7 @@ use zeroize::Zeroizing;
 
 use crate::failure::Failure;
 use crate::progress::Progress;
-use crate::{interrupt, stdout};
+use crate::{interrupt, message, stdout};
 
 /// Whether `path` stands for standard input or output.
 pub(crate) fn is_dash(path: &Path) -> bool {
@@ -69,6 +69,14 @@ impl Inputs {
         })
     }
 
+    /// The same for what is to be encrypted or committed to, which a user may hope can be a folder.
+    pub(crate) fn open_data(&mut self, path: Option<&Path>) -> Result<Input, Failure> {
+        self.open(path).map_err(|failure| match path.is_some_and(Path::is_dir) {
+            true => failure.and(", or pack the folder with tar first"),
+            false => failure,
+        })
+    }
+
     /// The name under which the file behind `metadata` was opened, if it was.
     pub(crate) fn find(&self, metadata: &Metadata) -> Option<&str> {
         let found = self.opened.iter().find(|(_, opened)| same_file(opened, metadata));
@@ -104,9 +112,15 @@ impl Input {
         self.metadata.file_type().is_char_device()
     }
 
+    /// Whether it is standard input, and nothing was sent there.
+    pub(crate) fn is_unconnected(&self) -> bool {
+        self.path.is_none() && self.is_character_device()
+    }
+
     /// Takes all that is typed or pasted at a terminal, so that no prompt or output cuts into it.
     pub(crate) fn finish_typing(&mut self) -> Result<(), Failure> {
         if self.file.is_terminal() {
+            message::note("reading the terminal; end with Ctrl-D on a line of its own");
             let mut typed = Zeroizing::new(Vec::with_capacity(1 << 16));
             self.file.read_to_end(&mut typed).map_err(|e| Failure::reading(&self.name, &e))?;
             self.typed = Some(Cursor::new(typed));

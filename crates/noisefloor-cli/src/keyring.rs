@@ -16,24 +16,26 @@ pub(crate) struct Keyring<'a> {
     /// The files of keys and passphrases that are in use.
     pub(crate) inputs: Inputs,
     identities: Vec<Identity>,
-    /// The last passphrase that opened a file.
+    /// The passphrase from `--passphrase-file`, or else the last that opened a file.
     passphrase: Option<SecretText>,
 }
 
 impl<'a> Keyring<'a> {
-    /// Opens each identity that is under a passphrase, so that a wrong one stops all at once.
     pub(crate) fn new(
         options: &'a UnlockOptions,
         keys: Keys,
         mut inputs: Inputs,
     ) -> Result<Self, Failure> {
         let identities = options.identities.load(&keys, &mut inputs)?;
-        // Only unlocking a file heeds --max-work-factor.
-        let mut errors = identities.iter().filter_map(|identity| identity.recipients().err());
-        if let Some(error) = errors.find(|error| error.kind() != ErrorKind::WorkFactor) {
-            return Err(Failure::failed(error));
-        }
         Ok(Self { options, keys, inputs, identities, passphrase: None })
+    }
+
+    /// Opens each identity that is under a passphrase, so that a wrong one stops all at once.
+    pub(crate) fn open_identities(&self) -> Result<(), Failure> {
+        // Only unlocking a file heeds --max-work-factor.
+        let mut errors = self.identities.iter().filter_map(|identity| identity.recipients().err());
+        let error = errors.find(|error| error.kind() != ErrorKind::WorkFactor);
+        error.map(Failure::failed).map_or(Ok(()), Err)
     }
 
     /// Tries the identities that were named, or else the user's own.
@@ -51,7 +53,7 @@ impl<'a> Keyring<'a> {
     }
 
     /// Tries the last passphrase, and plugins that hold one, before it asks for another.
-    /// Also returns the passphrase that is known to work.
+    /// Also returns the passphrase that was tried last.
     pub(crate) fn unlock_with_passphrase<R: Read>(
         &mut self,
         name: &str,
@@ -60,14 +62,17 @@ impl<'a> Keyring<'a> {
     ) -> Result<(Decryptor<R>, Option<&SecretText>), Failure> {
         let failed = |error| unlock::failure(name, &error, unlock::RETYPE);
         let is_miss = |e: &Error| matches!(e.kind(), ErrorKind::NoMatch | ErrorKind::Plugin);
+        let stored = self.options.passphrase_file.is_some();
+        if stored {
+            self.passphrase = Some(self.keys.passphrase(name)?);
+        }
         let mut known = Vec::from_iter(self.passphrase.clone().map(Identity::passphrase));
-        let exhausted = !known.is_empty() && self.options.passphrase_file.is_some();
         known.extend(self.identities.iter().cloned());
         // A pipe cannot be opened again, so the file is not spent on a try with no keys.
         let file = match known.is_empty() {
             true => file,
             false => match file.unlock(&known) {
-                Err(error) if !exhausted && is_miss(&error) => reopen()?,
+                Err(error) if !stored && is_miss(&error) => reopen()?,
                 unlocked => return Ok((unlocked.map_err(failed)?, self.passphrase.as_ref())),
             },
         };

@@ -36,6 +36,9 @@ impl RecipientOptions {
             })?);
         }
         for path in &self.recipients_file {
+            if is_key_text(path, &["age1", "ssh-ed25519 ", "ssh-rsa "]) {
+                return Err(Failure::usage("-R takes a file; for a recipient itself, use -r"));
+            }
             recipients.extend(keys.recipients(inputs.open(Some(path))?)?);
         }
         Ok(recipients)
@@ -61,6 +64,11 @@ impl IdentityOptions {
     pub(crate) fn load(&self, keys: &Keys, inputs: &mut Inputs) -> Result<Vec<Identity>, Failure> {
         let mut identities = Vec::new();
         for path in &self.identity {
+            if is_key_text(path, &["AGE-SECRET-KEY-", "AGE-PLUGIN-", "-----BEGIN"]) {
+                return Err(Failure::usage(
+                    "-i takes a file, and not a secret key itself; pipe the key in with -i -",
+                ));
+            }
             identities.extend(keys.identities(inputs.open(Some(path))?)?);
         }
         for name in &self.plugin {
@@ -69,6 +77,13 @@ impl IdentityOptions {
         }
         Ok(identities)
     }
+}
+
+/// Whether a key that has one of `starts` was given in place of its file.
+fn is_key_text(path: &Path, starts: &[&str]) -> bool {
+    const SHORTEST_KEY: usize = 62;
+    let text = path.to_string_lossy();
+    text.len() >= SHORTEST_KEY && starts.iter().any(|s| text.starts_with(s)) && !path.exists()
 }
 
 /// Reads keys, and gets passphrases from `--passphrase-file` or else from the terminal.

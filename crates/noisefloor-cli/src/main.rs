@@ -70,8 +70,16 @@ fn usage_failure(mut error: clap::Error) -> Failure {
         ErrorKind::TooManyValues => drop(error.insert(ContextKind::InvalidValue, hidden())),
         ErrorKind::UnknownArgument if !argument.starts_with('-') => {
             return Failure::usage(
-                "there is one argument too many; quote a name with spaces, or see --help",
+                "there is one argument too many; give one file at a time, quote a name with spaces, \
+                 or see --help",
             );
+        }
+        ErrorKind::UnknownArgument
+            if ["-d", "--decrypt", "-e", "--encrypt"].contains(&&*argument) =>
+        {
+            return Failure::usage(format_args!(
+                "there is no option {argument}; start with the command decrypt or encrypt"
+            ));
         }
         // Its advice on passing a value that starts with a hyphen is seldom the way out.
         ErrorKind::UnknownArgument => drop(error.remove(ContextKind::Suggested)),

@@ -12,8 +12,8 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 /// A bar that appears on a terminal once work has proved long, and clears itself on drop.
 pub(crate) struct Progress {
-    /// `None` where standard error is no terminal.
-    started: Option<Instant>,
+    visible: bool,
+    started: OnceLock<Instant>,
     total: Option<u64>,
     /// Whether it counts trials, and not bytes.
     trials: bool,
@@ -24,8 +24,26 @@ pub(crate) struct Progress {
 impl Progress {
     /// Starts counting towards `total` bytes, if that is known.
     pub(crate) fn new(total: Option<u64>) -> Self {
-        let started = io::stderr().is_terminal().then(Instant::now);
-        Self { started, total, trials: false, done: AtomicU64::new(0), bar: OnceLock::new() }
+        let progress = Self::paused(total);
+        progress.start();
+        progress
+    }
+
+    /// Counts, but shows nothing before [`Progress::start`], so that it cuts into no prompt.
+    pub(crate) fn paused(total: Option<u64>) -> Self {
+        let (visible, started) = (io::stderr().is_terminal(), OnceLock::new());
+        Self {
+            visible,
+            started,
+            total,
+            trials: false,
+            done: AtomicU64::new(0),
+            bar: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn start(&self) {
+        self.started.get_or_init(Instant::now);
     }
 
     /// Starts counting towards `total` trials.
@@ -37,15 +55,14 @@ impl Progress {
 
     /// Shows nothing if `hidden`, as when the result itself goes to the terminal.
     pub(crate) fn hidden_if(mut self, hidden: bool) -> Self {
-        self.started = self.started.filter(|_| !hidden);
+        self.visible &= !hidden;
         self
     }
 
     /// Counts `bytes` more, or trials, as done. Any thread may call this.
     pub(crate) fn advance(&self, bytes: u64) {
-        let Some(started) = self.started else { return };
         let done = self.done.fetch_add(bytes, Ordering::Relaxed) + bytes;
-        if started.elapsed() >= PATIENCE {
+        if self.visible && self.started.get().is_some_and(|at| at.elapsed() >= PATIENCE) {
             self.bar.get_or_init(|| self.draw(done)).set_position(done);
         }
     }

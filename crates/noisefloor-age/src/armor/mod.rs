@@ -18,6 +18,14 @@ const LINE_BYTES: usize = COLUMNS / 4 * 3;
 /// Lines converted in one call: few enough to stay in the first-level cache.
 const LINES_AT_ONCE: usize = 128;
 
+/// The file in the first armor of some text, whatever an editor or mail has added around its lines.
+pub(crate) fn extract(text: &str) -> Option<Vec<u8>> {
+    let (_, rest) = text.split_once(str::from_utf8(BEGIN).ok()?)?;
+    let (body, _) = rest.split_once(str::from_utf8(END).ok()?)?;
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
+    engine().decode(Vec::from_iter(body.bytes().filter(is_digit))).ok()
+}
+
 fn engine() -> impl Engine {
     #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
     return base64::engine::Simd::standard(PAD);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use zeroize::Zeroizing;
 
-use crate::{EncryptedFile, Identity, SecretText, text};
+use crate::{EncryptedFile, Identity, SecretText, armor, text};
 
 const LARGEST_PLAIN: u64 = 1 << 20;
 /// The bytes of plaintext, from one of age's keys alone to an RSA key of 4,096 bits.
@@ -19,13 +19,25 @@ const LARGEST_LOCKED: u64 = 16 << 10;
 /// of a type that this version cannot use, is no less precious.
 pub fn holds_a_secret(bytes: &[u8]) -> bool {
     let (mut text, _) = text::decode(bytes);
-    let has_key = text.split(['\r', '\n']).map(str::trim).any(|line| {
-        let is_age = line.starts_with("AGE-SECRET-KEY-") || line.starts_with("AGE-PLUGIN-");
-        is_age || (line.starts_with("-----BEGIN") && line.ends_with("PRIVATE KEY-----"))
-    });
+    // UTF-16 without its byte-order mark.
+    text.retain(|c| c != '\0');
+    let has_key = text.split(['\r', '\n']).any(starts_a_key);
     // Mail may break and quote an opening between any two of its words.
     text.retain(|c| c.is_ascii_graphic() && !matches!(c, '>' | '|'));
     has_key || text.contains("BEGINNOISEFLOOROPENING")
+}
+
+fn starts_a_key(line: &str) -> bool {
+    // Shorter than a key's data, and longer than a word in a text that only speaks of keys.
+    const LONG_WORD: usize = 40;
+    let is_age =
+        |line: &str| line.starts_with("AGE-SECRET-KEY-") || line.starts_with("AGE-PLUGIN-");
+    let is_mark = |c: char| !c.is_ascii_alphanumeric();
+    // A key may be quoted, or commented out.
+    let bare = line.trim_start_matches(is_mark);
+    is_age(text::trim(line))
+        || (is_age(bare) && bare.split(is_mark).any(|word| word.len() >= LONG_WORD))
+        || (bare.starts_with("BEGIN ") && bare.contains("PRIVATE KEY-----"))
 }
 
 /// The same for the file at `path`.
@@ -38,6 +50,7 @@ pub fn is_secret_file(path: &Path) -> bool {
 /// That is an ordinary age file, so without the passphrase only its size gives a hint.
 pub fn is_locked_identity(path: &Path, passphrase: Option<&SecretText>) -> Option<bool> {
     let bytes = read_if_small(path, LARGEST_LOCKED);
+    let bytes = armor::extract(&text::decode(&bytes).0).unwrap_or_else(|| bytes.to_vec());
     let open = || EncryptedFile::open(Cursor::new(&bytes)).ok();
     let sizes = open().filter(EncryptedFile::needs_passphrase).and_then(|file| file.sizes().ok());
     if sizes.is_none_or(|sizes| !IDENTITY_BYTES.contains(&sizes.plaintext)) {

@@ -1,9 +1,10 @@
 //! Turning lines and files into keys. No message quotes its input, which may be a secret.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
+use std::{fmt, iter};
 
 use super::encoding::damaged;
 use super::identity::Secret;
@@ -13,7 +14,7 @@ use super::prompt::User;
 use super::recipient::Public;
 use super::ssh::{self, PublicLine};
 use crate::header::{self, AGE_PREFIX, CASCADE_PREFIX, MAX_STANZAS};
-use crate::{Error, Identity, Prompt, Recipient, hybrid, text};
+use crate::{Error, Identity, Prompt, Recipient, armor, hybrid, text};
 
 const ARMOR_MARK: &str = "-----BEGIN AGE ENCRYPTED FILE";
 const PEM_MARK: &str = "-----BEGIN";
@@ -21,7 +22,8 @@ const PEM_MARK: &str = "-----BEGIN";
 /// Reads recipients and identities, and gives them a way to reach the user.
 ///
 /// Files may be UTF-8, or UTF-16 with a byte-order mark, with any line ending. Blank lines, lines
-/// that start with `#` and spaces around a key are ignored.
+/// that start with `#` and spaces around a key are ignored. An `age1` recipient may be broken over
+/// several lines.
 #[derive(Clone, Default)]
 pub struct KeyParser {
     pub(super) user: User,
@@ -53,6 +55,8 @@ impl KeyParser {
                 PublicLine::Malformed => Err(not_a_recipient(line)),
             };
         }
+        // Mail breaks so long a word.
+        let line = &*String::from_iter(line.split_whitespace());
         // Bech32's data has no "1", so the last one ends the prefix.
         let public = match line.rsplit_once('1').map_or("", |(prefix, _)| prefix) {
             hybrid::RECIPIENT_PREFIX => {
@@ -115,19 +119,19 @@ impl KeyParser {
         let bytes = text::read_limited(reader).map_err(|error| error.within(name))?;
         let mut recipients = Vec::new();
         let (text, mut seen) = (text::decode(&bytes).0, HashSet::new());
-        for (number, line) in text::key_lines(&text).filter(|&(_, line)| seen.insert(line)) {
+        for (number, line) in recipient_lines(&text).filter(|(_, line)| seen.insert(line.clone())) {
             // Checking each of a great many keys would only delay the refusal.
             if recipients.len() == MAX_STANZAS {
                 return Err(header::too_large().within(name));
             }
-            let error = match self.recipient(line) {
+            let error = match self.recipient(&line) {
                 Ok(recipient) => {
                     recipients.push(recipient);
                     continue;
                 }
                 Err(error) => error.within(format_args!("{name}: line {number}")),
             };
-            match (&self.user.0, ssh::parse_public(line)) {
+            match (&self.user.0, ssh::parse_public(&line)) {
                 (Some(prompt), PublicLine::Unsupported(_)) => {
                     prompt.show(&format!("skipping {error}"));
                 }
@@ -149,10 +153,11 @@ impl KeyParser {
     pub fn identity_file(&self, name: &str, reader: impl Read) -> Result<Vec<Identity>, Error> {
         let parsed = text::read_limited(reader).and_then(|bytes| {
             let (text, _) = text::decode(&bytes);
-            if !is_encrypted(text.trim_start()) {
+            if !text::key_lines(&text).next().is_some_and(|(_, line)| is_encrypted(line)) {
                 return self.plain_identities(name, &text);
             }
-            Ok(vec![Identity::new(Secret::Locked(LockedFile::new(name, &bytes, self.clone())?))])
+            let file = armor::extract(&text).unwrap_or_else(|| bytes.to_vec());
+            Ok(vec![Identity::new(Secret::Locked(LockedFile::new(name, &file, self.clone())?))])
         });
         parsed.map_err(|error| error.within(name))
     }
@@ -177,6 +182,24 @@ impl KeyParser {
     }
 }
 
+/// The lines that hold keys, with each recipient that was broken over several made whole.
+fn recipient_lines(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+    // Bech32's data has no "1", so such a line is never a key of its own.
+    let is_data = |line: &str| line.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0' | b'2'..=b'9'));
+    let mut lines = text::key_lines(text).peekable();
+    iter::from_fn(move || {
+        let (first, start) = lines.next()?;
+        let mut whole = Cow::from(start);
+        for number in first + 1.. {
+            let goes_on =
+                |&(n, line): &_| start.starts_with("age1") && n == number && is_data(line);
+            let Some((_, more)) = lines.next_if(goes_on) else { break };
+            whole += more;
+        }
+        Some((first, whole))
+    })
+}
+
 fn is_encrypted(text: &str) -> bool {
     [AGE_PREFIX, CASCADE_PREFIX, ARMOR_MARK].iter().any(|mark| text.starts_with(mark))
 }
@@ -190,6 +213,7 @@ fn is_identity(line: &str) -> bool {
 }
 
 const COLOR_CODES: &str = "the line holds a terminal's color codes; save the key as plain text";
+const PREFIXED: &str = "there is text or quoting before the key; leave only the key on its line";
 const NUL_BYTES: &str = "this is binary, or UTF-16 without a byte-order mark; save it as UTF-8";
 
 fn not_a_recipient(line: &str) -> Error {
@@ -199,7 +223,7 @@ fn not_a_recipient(line: &str) -> Error {
         "this is a secret identity, not a recipient; give its public key"
     } else if line.starts_with("ssh-") {
         return damaged("SSH key");
-    } else if line.starts_with("AGE1") {
+    } else if starts_in_any_case(line, "age1") {
         "a recipient is written in lower case"
     } else {
         mangled(line).unwrap_or("not a recipient, which starts with age1, ssh-ed25519 or ssh-rsa")
@@ -216,10 +240,12 @@ fn not_an_identity(line: &str) -> Error {
     })
 }
 
-/// What an editor or a terminal has done to a key, if that shows.
+/// What an editor, mail or a terminal has done to a key, if that shows.
 fn mangled(line: &str) -> Option<&'static str> {
-    let signs = [('\0', NUL_BYTES), ('\x1b', COLOR_CODES)];
-    signs.into_iter().find_map(|(sign, cause)| line.contains(sign).then_some(cause))
+    let starts = ["age1", "ssh-ed25519 ", "ssh-rsa ", "AGE-SECRET-KEY-", "AGE-PLUGIN-"];
+    let signs = [("\0", NUL_BYTES), ("\x1b", COLOR_CODES)];
+    let mut signs = signs.into_iter().chain(starts.map(|start| (start, PREFIXED)));
+    signs.find_map(|(sign, cause)| line.contains(sign).then_some(cause))
 }
 
 impl fmt::Debug for KeyParser {

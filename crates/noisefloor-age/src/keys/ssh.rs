@@ -37,7 +37,7 @@ pub(super) fn parse_public(line: &str) -> PublicLine {
         return PublicLine::Malformed;
     }
     match fields.parse() {
-        Ok(ssh::Recipient::SshEd25519(_, point)) if point.is_small_order() => PublicLine::Malformed,
+        Ok(recipient) if is_small_order(&recipient) => PublicLine::Malformed,
         Ok(recipient) => PublicLine::Usable(recipient),
         Err(ParseRecipientKeyError::Invalid(_)) => PublicLine::Malformed,
         Err(ParseRecipientKeyError::Unsupported(name)) if STANZA_TAGS.contains(&&*name) => {
@@ -45,6 +45,19 @@ pub(super) fn parse_public(line: &str) -> PublicLine {
         }
         Err(error) => PublicLine::Unsupported(unsupported(&error)),
     }
+}
+
+/// The age crate panics when it encrypts to such a key.
+fn is_small_order(key: &ssh::Recipient) -> bool {
+    matches!(key, ssh::Recipient::SshEd25519(_, point) if point.is_small_order())
+}
+
+/// Whether `key` opens what is encrypted to `public`. A key's file has no checksum to say so.
+fn belong_together(key: &ssh::Identity, public: &ssh::Recipient) -> bool {
+    let wrapped = age::Recipient::wrap_file_key(public, &FileKey::new(Box::default()));
+    wrapped.is_ok_and(|(stanzas, _)| {
+        matches!(age::Identity::unwrap_stanzas(key, &stanzas), Some(Ok(_)))
+    })
 }
 
 const STANZA_TAGS: [&str; 2] = ["ssh-ed25519", "ssh-rsa"];
@@ -80,7 +93,15 @@ pub(super) struct PrivateKey {
 
 impl PrivateKey {
     pub(super) fn parse(name: &str, file: &str, user: User) -> Result<Self, Error> {
-        let malformed = || Error::key("the SSH key is damaged, or not in OpenSSH's format");
+        let malformed = || {
+            Error::key(
+                if ["OPENSSH", "RSA"].iter().any(|f| file.contains(&format!("BEGIN {f} PRIVATE"))) {
+                    "the SSH key is damaged; restore it from a backup"
+                } else {
+                    "this is no private key in OpenSSH's format; convert an SSH key with ssh-keygen -p"
+                },
+            )
+        };
         if file.len() > MAX_KEY_BYTES {
             return Err(malformed());
         }
@@ -96,11 +117,15 @@ impl PrivateKey {
             return Err(old_format());
         }
         let public = stored.clone().try_into().map_err(|error| unsupported(&error))?;
+        if is_small_order(&public) {
+            return Err(malformed());
+        }
         let (locked, key) = match stored {
             ssh::Identity::Encrypted(_) => {
                 (Some(Container::parse(&pem).ok_or_else(malformed)?), OnceLock::new())
             }
-            key => (None, key.into()),
+            key if belong_together(&key, &public) => (None, key.into()),
+            _ => return Err(malformed()),
         };
         Ok(Self { name: name.into(), user, locked, key, public })
     }
@@ -123,7 +148,7 @@ impl PrivateKey {
     fn unlock(&self, locked: &Container) -> Result<ssh::Identity, Error> {
         let (name, passphrase) = (&self.name, self.user.passphrase(&self.name)?);
         let pem = locked.unlock(passphrase.expose()).ok_or_else(|| wrong_passphrase(name))?;
-        let key = parse_private(&pem).filter(|key| matches!(key, ssh::Identity::Unencrypted(_)));
+        let key = parse_private(&pem).filter(|key| belong_together(key, &self.public));
         key.ok_or_else(|| {
             Error::key(format_args!("the SSH key in {name} is damaged; restore it from a backup"))
         })

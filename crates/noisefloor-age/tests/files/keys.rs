@@ -331,6 +331,29 @@ fn an_rsa_key_with_a_number_of_zero_bytes_is_refused() {
 }
 
 #[test]
+fn an_ssh_key_whose_halves_do_not_belong_together_is_damaged() {
+    let sound = ssh_bytes("ssh-ed25519");
+    let private = ssh_private_half(&sound);
+    let public = ssh_field(&sound, ssh_field(&sound, private.start + 8).end);
+    let seed = public.end + 4;
+    let mut altered = sound.clone();
+    altered[seed] ^= 1;
+    // The point of order 4, in all three places that hold the public key.
+    let mut small = sound.clone();
+    for start in [private.start - 36, public.start, seed + 32] {
+        assert_eq!(sound[start..][..32], sound[public.clone()]);
+        small[start..][..32].fill(0);
+    }
+    for bad in [altered, small] {
+        let error = KeyParser::new().identity_file("key", ssh_file(&bad).as_bytes()).unwrap_err();
+        assert!(error.to_string().contains("damaged"), "{error}");
+    }
+    let pkcs8 = "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n";
+    let error = KeyParser::new().identity_file("key", pkcs8.as_bytes()).unwrap_err();
+    assert!(error.to_string().contains("ssh-keygen -p"), "{error}");
+}
+
+#[test]
 fn suites_of_one_category_are_equally_strong() {
     let kinds = ["leda3-1-n3-dfr128", "leda3-1-n2-dfr128", "leda3-3-n2-dfr192"].map(|set| {
         let identity = Identity::generate(&noisefloor_age::Suite::new([set]).unwrap()).unwrap();

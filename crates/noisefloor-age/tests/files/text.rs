@@ -43,7 +43,7 @@ fn an_identity_file_gives_the_same_key_however_it_was_saved() {
     for (name, files) in [
         ("identity.txt", as_edited as fn(&str) -> _),
         ("ssh-ed25519", as_edited),
-        ("identity.txt.age", as_saved),
+        ("identity.txt.age", as_edited),
     ] {
         let expected = recipient(&sample(name));
         assert!(files(&text(name)).iter().all(|file| recipient(file) == expected), "{name}");
@@ -58,6 +58,47 @@ fn a_recipients_file_gives_the_same_keys_however_it_was_saved() {
         assert_eq!(recipients.len(), 3);
         let mut pairs = lines.lines().zip(&recipients);
         assert!(pairs.all(|(line, recipient)| line.starts_with(recipient.encode().unwrap())));
+    }
+}
+
+#[test]
+fn a_recipient_that_mail_has_broken_is_joined_and_one_that_it_has_quoted_is_named() {
+    let classical = x25519(0).recipients().unwrap().remove(0);
+    let keys =
+        [text("recipient.txt"), text("rlwe-recipient.txt"), classical.encode().unwrap().into()];
+    let keys = keys.each_ref().map(|key| key.trim());
+    for width in [20, 76, 998] {
+        let fold = |key: &str| {
+            String::from_iter(
+                key.as_bytes().chunks(width).flat_map(|l| [str::from_utf8(l).unwrap(), "\n"]),
+            )
+        };
+        for file in as_saved(&keys.map(fold).concat()) {
+            let recipients = KeyParser::new().recipients_file("", &file[..]).unwrap();
+            assert_eq!(Vec::from_iter(recipients.iter().flat_map(|key| key.encode())), keys);
+        }
+        assert_eq!(KeyParser::new().recipient(&fold(keys[0])).unwrap().encode(), Some(keys[0]));
+    }
+    for (start, cause) in [("> a", "quoting"), ("\"a", "quoting"), ("A", "lower case")] {
+        let error = KeyParser::new().recipient(&format!("{start}{}", &keys[0][1..])).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn armor_inside_a_mail_gets_a_message_that_says_what_to_delete() {
+    let armored = String::from_utf8(seal(&to(&[&IDENTITY]).armor(true), b"text")).unwrap();
+    for mail in [
+        format!("Hello,\n{armored}"),
+        format!("{armored}Regards\n"),
+        armored.replace('\n', " \n"),
+        format!("> {}", armored.replace('\n', "\n> ")),
+    ] {
+        let error = open(mail.as_bytes(), &IDENTITY).unwrap_err().to_string();
+        assert!(
+            error.contains("no text, quoting or spaces") && !error.contains("restore"),
+            "{error}"
+        );
     }
 }
 

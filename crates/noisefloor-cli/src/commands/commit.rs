@@ -44,7 +44,7 @@ fn set(name: &str) -> Result<Set, &'static str> {
 
 pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
     let mut inputs = Inputs::default();
-    let input = inputs.open(arguments.input.as_deref())?;
+    let input = inputs.open_data(arguments.input.as_deref())?;
     let beside = |suffix: &str| {
         let mut name = input.own_path().map(Path::as_os_str)?.to_owned();
         name.push(suffix);
@@ -53,8 +53,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
     let opening = arguments.opening.clone().or_else(|| beside(".opening"));
     let opening = opening
         .ok_or_else(|| Failure::usage("name a file for the secret opening with --opening"))?;
-    let opening = Output::open(Some(&opening), Policy::Secret, &inputs)?;
+    let opening = Output::open(Some(&opening), Policy::Secret, &inputs);
+    let opening = opening.map_err(|failure| failure.and(" (--opening names the file)"))?;
     let output = arguments.destination.open(&inputs, || Ok(beside(".commitment")))?;
+    output.spare_unless_fed(&input)?;
     if output.shares_a_file_with(&opening) {
         return Err(Failure::usage(format_args!(
             "{}: the secret opening would be in the commitment; give each its own file",
@@ -109,12 +111,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
     let kept = opening.name.clone();
     opening.commit()?;
     let finished = letter.map_or(Ok(()), Writer::finish).map_err(|e| undelivered(&output, &e));
-    finished.and_then(|()| output.commit()).map_err(|failure| match failure {
-        Failure::Failed(cause) => {
-            Failure::failed(format_args!("{cause}; {kept} now opens nothing"))
-        }
-        other => other,
-    })?;
+    finished
+        .and_then(|()| output.commit())
+        .map_err(|failure| failure.and(&format!("; {kept} now opens nothing")))?;
     message::note(format_args!(
         "the opening is in {kept}; keep it secret, and keep it and an exact copy of {name} to open \
          the commitment"

@@ -59,7 +59,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
     let name = input.name.clone();
     let part = arguments.range.as_ref().map_or(u64::MAX, |range| range.end - range.start);
     let total = input.length().map(|length| length.min(part));
-    let progress = Progress::new(total).hidden_if(output.as_ref().is_some_and(Output::is_terminal));
+    let progress =
+        Progress::paused(total).hidden_if(output.as_ref().is_some_and(Output::is_terminal));
     let file = arguments.unlock.read_header(&name, input.counted(&progress))?;
 
     let way_out = if !file.needs_passphrase() && identities.is_empty() {
@@ -76,6 +77,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
     };
     let decryptor = file.unlock(&identities).map_err(|e| unlock::failure(&name, &e, &way_out))?;
 
+    progress.start();
     let losses = arguments.deliver(&name, decryptor, output)?;
     drop(progress);
     losses.map_or(Ok(()), |losses| arguments.report(&name, &losses))
@@ -99,7 +101,7 @@ impl Arguments {
     fn check_one(&self, path: &Path, keyring: &mut Keyring) -> Result<(), Failure> {
         let mut input = keyring.inputs.open(Some(path))?;
         input.finish_typing()?;
-        let (name, progress) = (input.name.clone(), Progress::new(input.length()));
+        let (name, progress) = (input.name.clone(), Progress::paused(input.length()));
         let regular = input.length().is_some() && !is_dash(path);
         let header = |input: Input| self.unlock.read_header(&name, input.counted(&progress));
         let file = header(input)?;
@@ -114,6 +116,7 @@ impl Arguments {
         } else {
             keyring.unlock(&name, file, unlock::NAME_THE_IDENTITY)?
         };
+        progress.start();
         let losses = self.deliver(&name, decryptor, None)?;
         drop(progress);
         losses.map_or(Ok(()), |losses| self.report(&name, &losses))

@@ -60,7 +60,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
         return Err(Failure::usage("--work-factor is for a passphrase; add -p"));
     }
     let mut inputs = Inputs::default();
-    let mut input = inputs.open(arguments.input.as_deref())?;
+    let mut input = inputs.open_data(arguments.input.as_deref())?;
     let keys = Keys::new(arguments.passphrase_file.as_deref(), &mut inputs)?;
     let mut recipients = arguments.recipients.load(&keys, &mut inputs)?;
     let identities = arguments.identities.load(&keys, &mut inputs)?;
@@ -73,6 +73,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<(), Failure> {
         true => arguments.destination.open_before_passphrase(&inputs, beside)?,
         false => arguments.destination.open(&inputs, beside)?,
     };
+    output.spare_unless_fed(&input)?;
     if output.is_terminal() && !arguments.armor {
         return Err(Failure::usage(
             "refusing to write binary data to a terminal; use -a for text, or -o FILE",

@@ -3,7 +3,7 @@
 use std::fs::Metadata;
 use std::io::{self, IsTerminal};
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 
 use noisefloor_age::{Encryptor, Recipient, Suite};
 
@@ -59,8 +59,8 @@ impl Arguments {
         }
         let mut inputs = Inputs::default();
         let keys = Keys::new(self.passphrase_file.as_deref(), &mut inputs)?;
-        if let Some(own) = own_identity::path().ok().filter(|own| self.output.as_ref() == Some(own))
-        {
+        let wanted = self.output.as_ref().and_then(|output| path::absolute(output).ok());
+        if let Some(own) = own_identity::path().ok().filter(|own| wanted.as_ref() == Some(own)) {
             own_identity::create_folder(&own)?;
         }
         let output = Output::open(self.output.as_deref(), Policy::Secret, &inputs)?;
@@ -93,14 +93,13 @@ impl Arguments {
         let keys = Keys::new(self.passphrase_file.as_deref(), &mut inputs)?;
         let name = input.name.clone();
         let identities = if self.identity.is_none() && input.is_character_device() {
-            own_identity::load(&keys, &mut inputs, "name an identity file")?
+            own_identity::load(
+                &keys,
+                &mut inputs,
+                "create it with keygen -o, or name an identity file",
+            )?
         } else if self.identity.is_none() {
-            keys.identities(input).map_err(|failure| match failure {
-                Failure::Failed(cause) => {
-                    Failure::failed(format_args!("{cause}; for your own identity, add < /dev/null"))
-                }
-                other => other,
-            })?
+            keys.identities(input).map_err(|e| e.and("; for your own identity, add < /dev/null"))?
         } else {
             keys.identities(input)?
         };

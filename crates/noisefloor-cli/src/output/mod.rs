@@ -17,7 +17,7 @@ use rustix::fs::{Access, access};
 
 use self::staged::Staged;
 use crate::failure::Failure;
-use crate::input::{Inputs, is_dash, same_file};
+use crate::input::{Input, Inputs, is_dash, same_file};
 use crate::{own_identity, stdout};
 
 /// What to do about a file that is already there.
@@ -145,7 +145,9 @@ impl Output {
     /// Opens the successor of the regular file `old`, which the command reads and may replace.
     pub(crate) fn replacing(path: &Path, old: &Metadata) -> Result<Self, Failure> {
         let name = path.display().to_string();
-        refuse_identity(&name, path)?;
+        refuse_identity(&name, path).map_err(|_| {
+            Failure::usage(format_args!("{name} is an identity or an opening; leave it out"))
+        })?;
         let staged = Staged::create(path, Some(old), false);
         let staged = staged.map_err(|error| Failure::writing(&name, &error))?;
         Ok(Self { name, policy: Policy::Replace, sink: Sink::Staged(staged) })
@@ -170,12 +172,26 @@ impl Output {
 
     /// Refuses to replace any file without `--force`, even one that the user named.
     pub(crate) fn spare_unless_forced(&self) -> Result<(), Failure> {
-        match &self.sink {
-            Sink::Staged(staged) if self.policy != Policy::Force && staged.target().exists() => {
-                Err(already_exists(&self.name, self.policy))
-            }
-            _ => Ok(()),
+        match self.replaces_unforced() {
+            true => Err(already_exists(&self.name, self.policy)),
+            false => Ok(()),
         }
+    }
+
+    /// Refuses to replace a file with what is made of no input, as `-o` may be a slip for the input.
+    pub(crate) fn spare_unless_fed(&self, input: &Input) -> Result<(), Failure> {
+        if input.is_unconnected() && self.replaces_unforced() {
+            return Err(Failure::usage(format_args!(
+                "{} exists, and no input is named; name one, or replace the file with --force",
+                self.name
+            )));
+        }
+        Ok(())
+    }
+
+    fn replaces_unforced(&self) -> bool {
+        self.policy != Policy::Force
+            && matches!(&self.sink, Sink::Staged(staged) if staged.target().exists())
     }
 
     pub(crate) fn is_staged(&self) -> bool {

@@ -167,7 +167,7 @@ fn a_secret_key_in_the_wrong_place_is_never_printed() {
         (1, "encrypt -R key plain"),
         (2, "encrypt --cipher KEY plain"),
         (2, "encrypt plain KEY"),
-        (1, "decrypt -i KEY sealed.age"),
+        (2, "decrypt -i KEY sealed.age"),
         (2, "decrypt --threads=KEY"),
         (1, "inspect key"),
         (2, "KEY"),
@@ -176,7 +176,7 @@ fn a_secret_key_in_the_wrong_place_is_never_printed() {
         assert!(!message.contains(&secret[secret.len() - 30..][..12]), "{message}");
     }
     let pem = "-----BEGIN OPENSSH PRIVATE KEY-----\nc2VjcmV0\n-----END OPENSSH PRIVATE KEY-----";
-    for (status, arguments) in [(1, format!("--identity={pem}")), (2, pem.into())] {
+    for (status, arguments) in [(2, format!("--identity={pem}")), (2, pem.into())] {
         let message = sandbox.command_fails(status, sandbox.command("decrypt").arg(arguments), "");
         assert!(!message.contains("c2VjcmV0"), "{message}");
     }
@@ -243,4 +243,15 @@ fn an_identity_under_a_passphrase_works_wherever_an_identity_does() {
     sandbox.fails(1, "keygen -p --passphrase-file /dev/null -o new", "empty");
     sandbox.fails(2, "keygen --work-factor 5 -o new", "add -p");
     sandbox.fails(2, "keygen -p -y locked", "cannot be used with");
+}
+
+#[test]
+fn a_key_in_place_of_its_file_and_an_option_in_place_of_a_command_are_named() {
+    let sandbox = Sandbox::new();
+    let recipient = sandbox.text("key.pub");
+    let message = sandbox.fails(2, &format!("encrypt plain -R {}", recipient.trim()), "use -r");
+    assert!(message.len() < 200);
+    let secret = sandbox.text("key").lines().last().unwrap().to_owned();
+    sandbox.fails(2, &format!("decrypt sealed.age -i {secret}"), "-i takes a file");
+    sandbox.fails(2, "-d sealed.age", "start with the command decrypt");
 }

@@ -124,6 +124,7 @@ fn a_folder_or_a_missing_path_is_a_clear_error() {
     let sandbox = Sandbox::new();
     fs::create_dir(sandbox.path("folder")).unwrap();
     sandbox.fails(1, "encrypt -i key folder", "tar");
+    assert!(!sandbox.fails(1, "decrypt -i folder sealed.age", "name a file").contains("tar"));
     sandbox.fails(1, "encrypt -i key -o folder plain", "folder: cannot write");
     sandbox.fails(1, "encrypt -i key -o absent/ plain", "absent/: cannot write");
     sandbox.fails(1, "encrypt -i key -o absent/out plain", "absent/out: cannot write");
@@ -154,13 +155,31 @@ fn a_key_file_is_kept_even_if_it_cannot_be_parsed() {
     let sandbox = Sandbox::new();
     let key = sandbox.text("key");
     let pem = "-----BEGIN EC PRIVATE KEY-----\r\nAAAA\r\n-----END EC PRIVATE KEY-----\r\n";
-    for text in [format!("{key}my laptop\n"), format!("{}Q\n", key.trim_end()), pem.into()] {
-        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [text.into_bytes(), utf16] {
+    let mut texts = vec![format!("{key}my laptop\n"), format!("{}Q\n", key.trim_end())];
+    for before in ["", "# ", "> ", "\"", "\u{200b}"] {
+        texts.extend(
+            [&key, pem].map(|text| format!("\n{text}").replace('\n', &format!("\n{before}"))),
+        );
+    }
+    for text in texts {
+        let utf16 =
+            |mark| format!("{mark}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [utf16("\u{feff}"), utf16(""), text.clone().into_bytes()] {
             sandbox.write("other", bytes);
             sandbox.fails(2, "encrypt -R key.pub -o other plain", "other is an identity");
         }
     }
+    sandbox.write("other", "- `AGE-SECRET-KEY-1...` is how a key starts\n");
+    sandbox.ok("encrypt -R key.pub -o other plain");
+}
+
+#[test]
+fn a_file_is_not_replaced_when_no_input_is_named() {
+    let sandbox = Sandbox::new();
+    for command in ["encrypt -i key", "commit --opening new"] {
+        sandbox.fails(2, &format!("{command} -o plain"), "plain exists, and no input is named");
+    }
+    sandbox.shell_ok("true | $NF encrypt -i key -o plain; $NF encrypt -i key -f -o plain");
 }
 
 #[test]
@@ -223,6 +242,16 @@ fn an_identity_under_a_passphrase_is_not_replaced_but_another_file_under_it_is()
             sandbox.fails(2, &format!("{command} -o locked"), "locked may be an identity");
         }
         sandbox.fails(2, &format!("{lock} one -f -o locked note"), "never overwritten");
+    }
+    let armored = sandbox.text("locked");
+    for edited in [
+        format!("# my laptop\n{armored}made in May\n"),
+        armored.replace('\n', " \r"),
+        format!("> {}", armored.replace('\n', "\n> ")),
+    ] {
+        sandbox.write("edited", edited);
+        sandbox.fails(2, "encrypt -i key plain -o edited", "edited may be an identity");
+        sandbox.fails(2, &format!("{lock} one -f -o edited note"), "never overwritten");
     }
     sandbox.ok(&format!("{lock} two --force -o locked note"));
     sandbox.ok(&format!("{lock} two -o locked plain"));

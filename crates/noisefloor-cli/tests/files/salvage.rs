@@ -37,12 +37,15 @@ fn a_check_of_many_files_names_each_that_fails_and_does_the_rest() {
     sandbox.shell_ok(
         "echo sesame > words; echo other > more; cp sealed.age copy.age
         for name in a b; do $NF encrypt --passphrase-file words --work-factor 5 -o $name plain; done
-        $NF encrypt --passphrase-file more --work-factor 5 -o c plain",
+        $NF encrypt --passphrase-file more --work-factor 5 -o c plain
+        $NF keygen --passphrase-file more --work-factor 5 -o locked",
     );
     let before = sandbox.snapshot();
     for script in [
         "$NF decrypt -i key --passphrase-file words --check sealed.age a copy.age b",
         "cat a | $NF decrypt --passphrase-file words --check - b",
+        "cat a | $NF decrypt -i key --passphrase-file words --check - b",
+        "$NF decrypt -i key -i locked --check sealed.age copy.age",
     ] {
         let output = sandbox.shell_ok(script);
         assert!(output.stdout.is_empty() && output.stderr.is_empty(), "{script}");

@@ -84,7 +84,9 @@ fn binary_output_to_a_terminal_is_refused() {
 fn text_may_be_typed_and_shown_but_not_with_an_escape_sequence() {
     let sandbox = Sandbox::new();
     let (status, screen) =
-        Session::start(&sandbox, "encrypt -a -i key").answer("", "hé\n\x04").end();
+        Session::start(&sandbox, "encrypt -a -i key").answer("of its own\r\n", "hé\n\x04").end();
+    let (hint, screen) = screen.split_once('\n').unwrap();
+    assert!(hint.contains("end with Ctrl-D"), "{hint}");
     assert!(status.success() && screen.starts_with("hé\r\n-----BEGIN"), "{screen}");
     sandbox.write("typed.age", screen.strip_prefix("hé").unwrap());
     assert_eq!(Session::start(&sandbox, "decrypt -i key -o - typed.age").end().1, "hé\r\n");

@@ -85,9 +85,9 @@ impl<R: Read> Reader<R> {
         {
             Error::new(ErrorKind::Header, "this is an identity file, not an encrypted file")
         } else if text.trim_start().as_bytes().starts_with(BEGIN) {
-            self.fault("armor lines must end in LF or CRLF, with no spaces or tabs around them")
+            self.untidy("armor lines must end in LF or CRLF, with no spaces or tabs around them")
         } else if text.contains("-----BEGIN") || text.contains("AGE ENCRYPTED") {
-            self.fault("the armor must open with -----BEGIN AGE ENCRYPTED FILE----- on its own")
+            self.untidy("the armor must open with -----BEGIN AGE ENCRYPTED FILE----- on its own")
         } else if text.is_empty() {
             Error::new(ErrorKind::Header, "the input is empty; is this the right file?")
         } else {
@@ -101,6 +101,13 @@ impl<R: Read> Reader<R> {
             self.offset,
             format_args!("on line {}, {cause}", self.line),
         )
+    }
+
+    /// A fault that mail or an editor has added, and that an editor can take out.
+    fn untidy(&self, cause: &str) -> Error {
+        let way_out = "keep one armor in the file, with no text, quoting or spaces around it";
+        let message = format_args!("on line {}, {cause}; {way_out}", self.line);
+        Error::at(ErrorKind::Armor, self.offset, message)
     }
 
     fn fill(&mut self) -> io::Result<()> {
@@ -218,7 +225,7 @@ impl<R: Read> Read for Reader<R> {
         loop {
             let rest = &self.text[self.unread.clone()];
             if rest.len() >= MAX_WHITE_SPACE || !rest.trim_ascii().is_empty() {
-                return Err(io::Error::other(self.fault("there is more after the armor's end")));
+                return Err(io::Error::other(self.untidy("there is more after the armor's end")));
             }
             if self.ended {
                 return Ok(0);

@@ -85,6 +85,7 @@ impl<'a> Job<'a> {
         let trial = encryptor.encrypt(io::empty(), io::sink());
         trial.map_err(|error| Failure::converting("the new recipients", "", &error))?;
         let keyring = Keyring::new(&arguments.unlock, keys, inputs)?;
+        keyring.open_identities()?;
         Ok(Self { arguments, keyring, encryptor, recipients, kinds, warned: HashSet::new() })
     }
 
@@ -92,7 +93,7 @@ impl<'a> Job<'a> {
         let original = Original::check(path, self.arguments.force, &self.keyring.inputs)?;
         let name = &original.name;
         let output = Output::replacing(path, &original.metadata)?;
-        let progress = Progress::new(Some(original.metadata.len()));
+        let progress = Progress::paused(Some(original.metadata.len()));
         let open = || {
             let input = Inputs::default().open(Some(path))?;
             self.arguments.unlock.read_header(name, input.counted(&progress))
@@ -118,6 +119,7 @@ impl<'a> Job<'a> {
             };
             self.keyring.unlock(name, file, way_out)?
         };
+        progress.start();
         let warnings = encryptor.warnings().into_iter();
         warnings.filter(|text| self.warned.insert(text.clone())).for_each(message::warning);
 
