@@ -1,6 +1,7 @@
 """Signals, the GIL and forks, and the manual in a process of its own."""
 
 import concurrent.futures
+import fcntl
 import io
 import mmap
 import multiprocessing
@@ -106,3 +107,23 @@ def test_forked_processes_work_and_share_no_randomness():
             with pytest.raises(noisefloor.NoMatchError):
                 pool.apply_async(decrypt, (SAMPLES / "binary.age",), {"passphrase": "a"}).get(120)
     assert len(set(drawn + draw())) == 24
+
+
+def test_a_lock_outlasts_a_call_as_the_manual_says(tmp_path):
+    path = tmp_path / "locked"
+    path.write_bytes(b"text")
+
+    def is_held(lock):
+        take = f"import fcntl as f; f.{lock.__name__}(open('locked', 'r+'), f.LOCK_EX | f.LOCK_NB)"
+        other = subprocess.run([sys.executable, "-c", take], cwd=tmp_path, capture_output=True)
+        return b"BlockingIOError" in other.stderr
+
+    for lock, call in [
+        (fcntl.lockf, commit.Key().commit),
+        (fcntl.flock, lambda file: encrypt(file, RECIPIENT)),
+    ]:
+        with open(path, "r+b") as file:
+            lock(file, fcntl.LOCK_EX)
+            call(file)
+            assert is_held(lock)
+        assert not is_held(lock)
