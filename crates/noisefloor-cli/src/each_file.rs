@@ -20,6 +20,9 @@ pub(crate) fn run(
     files.retain(|&path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
     let mut failures = 0;
     for failure in files.iter().filter_map(|path| work(path).err()) {
+        if matches!(failure, Failure::Halted(_)) {
+            return Err(failure);
+        }
         failure.report();
         failures += 1;
     }

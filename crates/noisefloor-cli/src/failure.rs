@@ -13,6 +13,8 @@ use crate::message;
 pub(crate) enum Failure {
     /// The work could not be done: exit status 1.
     Failed(String),
+    /// The same, for a cause that every further file would meet too.
+    Halted(String),
     /// Some of the work could not be done, and the user has been told: exit status 1.
     Reported,
     /// The command line asks for something that makes no sense: exit status 2.
@@ -78,7 +80,7 @@ impl Failure {
     /// Prints the message, if there is one, and gives the exit status.
     pub(crate) fn report(self) -> ExitCode {
         match self {
-            Self::Failed(text) => {
+            Self::Failed(text) | Self::Halted(text) => {
                 message::error(text);
                 ExitCode::FAILURE
             }

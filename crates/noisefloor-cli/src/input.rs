@@ -33,7 +33,7 @@ pub(crate) struct Inputs {
 impl Inputs {
     /// Opens `path`. No path, or `-`, is standard input.
     pub(crate) fn open(&mut self, path: Option<&Path>) -> Result<Input, Failure> {
-        let path = path.filter(|path| !is_dash(path));
+        let (named, path) = (path.is_some(), path.filter(|path| !is_dash(path)));
         if path.is_none() && std::mem::replace(&mut self.stdin_taken, true) {
             return Err(Failure::usage("standard input is needed twice; name a file for one use"));
         }
@@ -60,6 +60,7 @@ impl Inputs {
         self.opened.push((name.clone(), metadata.clone()));
         Ok(Input {
             name,
+            named,
             path: path.map(Into::into),
             file,
             metadata,
@@ -86,6 +87,8 @@ impl Inputs {
 
 pub(crate) struct Input {
     pub(crate) name: String,
+    /// Whether the command line names it, if only as `-`.
+    named: bool,
     path: Option<PathBuf>,
     file: File,
     metadata: Metadata,
@@ -112,9 +115,9 @@ impl Input {
         self.metadata.file_type().is_char_device()
     }
 
-    /// Whether it is standard input, and nothing was sent there.
+    /// Whether it is standard input by default, and nothing was sent there.
     pub(crate) fn is_unconnected(&self) -> bool {
-        self.path.is_none() && self.is_character_device()
+        !self.named && self.is_character_device()
     }
 
     /// Takes all that is typed or pasted at a terminal, so that no prompt or output cuts into it.

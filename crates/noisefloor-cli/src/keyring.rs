@@ -49,7 +49,10 @@ impl<'a> Keyring<'a> {
             let way_out = format!("name the one that opens {name} with -i");
             self.identities = own_identity::load(&self.keys, &mut self.inputs, &way_out)?;
         }
-        file.unlock(&self.identities).map_err(|error| unlock::failure(name, &error, way_out))
+        file.unlock(&self.identities).map_err(|error| match error.kind() {
+            ErrorKind::Passphrase => Failure::Halted(format!("stopped at {name}: {error}")),
+            _ => unlock::failure(name, &error, way_out),
+        })
     }
 
     /// Tries the last passphrase, and plugins that hold one, before it asks for another.

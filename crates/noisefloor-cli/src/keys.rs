@@ -83,7 +83,8 @@ impl IdentityOptions {
 fn is_key_text(path: &Path, starts: &[&str]) -> bool {
     const SHORTEST_KEY: usize = 62;
     let text = path.to_string_lossy();
-    text.len() >= SHORTEST_KEY && starts.iter().any(|s| text.starts_with(s)) && !path.exists()
+    let is_key = |line: &str| starts.iter().any(|start| line.starts_with(start));
+    text.len() >= SHORTEST_KEY && text.lines().any(is_key) && !path.exists()
 }
 
 /// Reads keys, and gets passphrases from `--passphrase-file` or else from the terminal.
@@ -108,10 +109,12 @@ impl Keys {
     }
 
     pub(crate) fn identities(&self, mut input: Input) -> Result<Vec<Identity>, Failure> {
+        input.finish_typing()?;
         self.parser.identity_file(&input.name.clone(), &mut input).map_err(Failure::failed)
     }
 
     fn recipients(&self, mut input: Input) -> Result<Vec<Recipient>, Failure> {
+        input.finish_typing()?;
         self.parser.recipients_file(&input.name.clone(), &mut input).map_err(Failure::failed)
     }
 

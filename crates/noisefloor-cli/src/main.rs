@@ -78,7 +78,7 @@ fn usage_failure(mut error: clap::Error) -> Failure {
             if ["-d", "--decrypt", "-e", "--encrypt"].contains(&&*argument) =>
         {
             return Failure::usage(format_args!(
-                "there is no option {argument}; start with the command decrypt or encrypt"
+                "there is no option {argument}; the commands decrypt and encrypt take its place"
             ));
         }
         // Its advice on passing a value that starts with a hyphen is seldom the way out.

@@ -21,23 +21,19 @@ pub fn holds_a_secret(bytes: &[u8]) -> bool {
     let (mut text, _) = text::decode(bytes);
     // UTF-16 without its byte-order mark.
     text.retain(|c| c != '\0');
-    let has_key = text.split(['\r', '\n']).any(starts_a_key);
+    // A key may be quoted or commented out. A text that only speaks of keys has no word as long.
+    let is_mark = |c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '/');
+    let has_data = text.split(is_mark).any(|word| word.len() >= 40);
+    let has_key = text.split(['\r', '\n']).map(text::trim).any(|line| {
+        let bare = line.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+        let is_age = bare.starts_with("AGE-SECRET-KEY-") || bare.starts_with("AGE-PLUGIN-");
+        let is_pem = bare.starts_with("BEGIN ") && bare.contains("PRIVATE KEY-----");
+        (is_age || is_pem)
+            && (has_data || line.starts_with("AGE-") || line.starts_with("-----BEGIN"))
+    });
     // Mail may break and quote an opening between any two of its words.
     text.retain(|c| c.is_ascii_graphic() && !matches!(c, '>' | '|'));
     has_key || text.contains("BEGINNOISEFLOOROPENING")
-}
-
-fn starts_a_key(line: &str) -> bool {
-    // Shorter than a key's data, and longer than a word in a text that only speaks of keys.
-    const LONG_WORD: usize = 40;
-    let is_age =
-        |line: &str| line.starts_with("AGE-SECRET-KEY-") || line.starts_with("AGE-PLUGIN-");
-    let is_mark = |c: char| !c.is_ascii_alphanumeric();
-    // A key may be quoted, or commented out.
-    let bare = line.trim_start_matches(is_mark);
-    is_age(text::trim(line))
-        || (is_age(bare) && bare.split(is_mark).any(|word| word.len() >= LONG_WORD))
-        || (bare.starts_with("BEGIN ") && bare.contains("PRIVATE KEY-----"))
 }
 
 /// The same for the file at `path`.

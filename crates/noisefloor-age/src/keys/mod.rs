@@ -3,6 +3,7 @@
 pub(crate) mod encoding;
 mod identity;
 mod locked;
+mod mistakes;
 mod openssh;
 mod parser;
 mod passphrase;

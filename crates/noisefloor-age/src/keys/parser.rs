@@ -3,12 +3,16 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::Read;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::{fmt, iter};
+
+use bech32::Fe32;
 
 use super::encoding::damaged;
 use super::identity::Secret;
 use super::locked::LockedFile;
+use super::mistakes::{not_a_recipient, not_an_identity};
 use super::plugin::{Key, Plugin};
 use super::prompt::User;
 use super::recipient::Public;
@@ -16,8 +20,9 @@ use super::ssh::{self, PublicLine};
 use crate::header::{self, AGE_PREFIX, CASCADE_PREFIX, MAX_STANZAS};
 use crate::{Error, Identity, Prompt, Recipient, armor, hybrid, text};
 
-const ARMOR_MARK: &str = "-----BEGIN AGE ENCRYPTED FILE";
-const PEM_MARK: &str = "-----BEGIN";
+pub(super) const ARMOR_MARK: &str = "-----BEGIN AGE ENCRYPTED FILE";
+const ARMOR_END: &str = "-----END AGE ENCRYPTED FILE-----";
+pub(super) const PEM_MARK: &str = "-----BEGIN";
 
 /// Reads recipients and identities, and gives them a way to reach the user.
 ///
@@ -119,7 +124,7 @@ impl KeyParser {
         let bytes = text::read_limited(reader).map_err(|error| error.within(name))?;
         let mut recipients = Vec::new();
         let (text, mut seen) = (text::decode(&bytes).0, HashSet::new());
-        for (number, line) in recipient_lines(&text).filter(|(_, line)| seen.insert(line.clone())) {
+        for (place, line) in recipient_lines(&text).filter(|(_, line)| seen.insert(line.clone())) {
             // Checking each of a great many keys would only delay the refusal.
             if recipients.len() == MAX_STANZAS {
                 return Err(header::too_large().within(name));
@@ -129,7 +134,10 @@ impl KeyParser {
                     recipients.push(recipient);
                     continue;
                 }
-                Err(error) => error.within(format_args!("{name}: line {number}")),
+                Err(error) => error.within(match place.into_inner() {
+                    (first, last) if first == last => format!("{name}: line {first}"),
+                    (first, last) => format!("{name}: lines {first} to {last}"),
+                }),
             };
             match (&self.user.0, ssh::parse_public(&line)) {
                 (Some(prompt), PublicLine::Unsupported(_)) => {
@@ -155,6 +163,13 @@ impl KeyParser {
             let (text, _) = text::decode(&bytes);
             if !text::key_lines(&text).next().is_some_and(|(_, line)| is_encrypted(line)) {
                 return self.plain_identities(name, &text);
+            }
+            let after = text.split_once(ARMOR_END).map_or("", |(_, after)| after);
+            if text::key_lines(after).next().is_some() {
+                return Err(Error::key(
+                    "only # comments may follow an identity under a passphrase; give each other key \
+                     a file of its own",
+                ));
             }
             let file = armor::extract(&text).unwrap_or_else(|| bytes.to_vec());
             Ok(vec![Identity::new(Secret::Locked(LockedFile::new(name, &file, self.clone())?))])
@@ -183,69 +198,27 @@ impl KeyParser {
 }
 
 /// The lines that hold keys, with each recipient that was broken over several made whole.
-fn recipient_lines(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+fn recipient_lines(text: &str) -> impl Iterator<Item = (RangeInclusive<usize>, Cow<'_, str>)> {
     // Bech32's data has no "1", so such a line is never a key of its own.
-    let is_data = |line: &str| line.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0' | b'2'..=b'9'));
+    let is_data = |line: &str| {
+        line.chars().all(|c| c.is_ascii() && !c.is_ascii_uppercase() && Fe32::from_char(c).is_ok())
+    };
     let mut lines = text::key_lines(text).peekable();
     iter::from_fn(move || {
         let (first, start) = lines.next()?;
-        let mut whole = Cow::from(start);
-        for number in first + 1.. {
-            let goes_on =
-                |&(n, line): &_| start.starts_with("age1") && n == number && is_data(line);
-            let Some((_, more)) = lines.next_if(goes_on) else { break };
+        let (mut whole, mut last) = (Cow::from(start), first);
+        while start.starts_with("age1")
+            && let Some((_, more)) = lines.next_if(|&(n, line)| n == last + 1 && is_data(line))
+        {
             whole += more;
+            last += 1;
         }
-        Some((first, whole))
+        Some((first..=last, whole))
     })
 }
 
-fn is_encrypted(text: &str) -> bool {
+pub(super) fn is_encrypted(text: &str) -> bool {
     [AGE_PREFIX, CASCADE_PREFIX, ARMOR_MARK].iter().any(|mark| text.starts_with(mark))
-}
-
-fn starts_in_any_case(line: &str, prefix: &str) -> bool {
-    line.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
-}
-
-fn is_identity(line: &str) -> bool {
-    ["AGE-SECRET-KEY-", "AGE-PLUGIN-"].iter().any(|prefix| starts_in_any_case(line, prefix))
-}
-
-const COLOR_CODES: &str = "the line holds a terminal's color codes; save the key as plain text";
-const PREFIXED: &str = "there is text or quoting before the key; leave only the key on its line";
-const NUL_BYTES: &str = "this is binary, or UTF-16 without a byte-order mark; save it as UTF-8";
-
-fn not_a_recipient(line: &str) -> Error {
-    Error::key(if is_encrypted(line) {
-        "this is an encrypted file, not a recipient"
-    } else if is_identity(line) || line.starts_with(PEM_MARK) && line.contains("PRIVATE") {
-        "this is a secret identity, not a recipient; give its public key"
-    } else if line.starts_with("ssh-") {
-        return damaged("SSH key");
-    } else if starts_in_any_case(line, "age1") {
-        "a recipient is written in lower case"
-    } else {
-        mangled(line).unwrap_or("not a recipient, which starts with age1, ssh-ed25519 or ssh-rsa")
-    })
-}
-
-fn not_an_identity(line: &str) -> Error {
-    Error::key(if line.starts_with("age1") || line.starts_with("ssh-") {
-        "this is a public recipient, not an identity; give the secret key that belongs to it"
-    } else if is_identity(line) {
-        "an identity is written in upper case"
-    } else {
-        mangled(line).unwrap_or("not an identity, which starts with AGE-PLUGIN- or AGE-SECRET-KEY-")
-    })
-}
-
-/// What an editor, mail or a terminal has done to a key, if that shows.
-fn mangled(line: &str) -> Option<&'static str> {
-    let starts = ["age1", "ssh-ed25519 ", "ssh-rsa ", "AGE-SECRET-KEY-", "AGE-PLUGIN-"];
-    let signs = [("\0", NUL_BYTES), ("\x1b", COLOR_CODES)];
-    let mut signs = signs.into_iter().chain(starts.map(|start| (start, PREFIXED)));
-    signs.find_map(|(sign, cause)| line.contains(sign).then_some(cause))
 }
 
 impl fmt::Debug for KeyParser {

@@ -98,7 +98,7 @@ impl PrivateKey {
                 if ["OPENSSH", "RSA"].iter().any(|f| file.contains(&format!("BEGIN {f} PRIVATE"))) {
                     "the SSH key is damaged; restore it from a backup"
                 } else {
-                    "this is no private key in OpenSSH's format; convert an SSH key with ssh-keygen -p"
+                    "this is no private key in OpenSSH's format; if SSH uses it, ssh-keygen -p converts it"
                 },
             )
         };

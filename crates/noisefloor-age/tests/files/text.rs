@@ -86,12 +86,40 @@ fn a_recipient_that_mail_has_broken_is_joined_and_one_that_it_has_quoted_is_name
 }
 
 #[test]
+fn a_stray_line_or_word_is_blamed_and_not_the_key_beside_it() {
+    let (parser, good) = (KeyParser::new(), text("recipient.txt"));
+    let secret = IDENTITY.encode().unwrap();
+    for (file, expected) in [
+        (format!("{good}bob\n"), "line 2: not a recipient"),
+        (format!("{good}thanks\n"), "lines 1 to 2: "),
+        ("see page12, or image1.png".into(), "not a recipient"),
+        (format!("> {}", secret.expose()), "secret identity"),
+    ] {
+        let error = parser.recipients_file("", file.as_bytes()).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+    let locked = text("identity.txt.age");
+    for (file, expected) in [
+        (format!("Public key: {good}"), "public recipient"),
+        (format!("> {}", secret.expose()), "quoting"),
+        (format!("> {locked}"), "quoting"),
+        (locked.repeat(2), "only # comments may follow"),
+        (locked.trim_end().repeat(2), "only # comments may follow"),
+        (locked.clone() + secret.expose(), "only # comments may follow"),
+    ] {
+        let error = parser.identity_file("", file.as_bytes()).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+}
+
+#[test]
 fn armor_inside_a_mail_gets_a_message_that_says_what_to_delete() {
     let armored = String::from_utf8(seal(&to(&[&IDENTITY]).armor(true), b"text")).unwrap();
     for mail in [
         format!("Hello,\n{armored}"),
         format!("{armored}Regards\n"),
         armored.replace('\n', " \n"),
+        armored.replace("\n-----END", " \n-----END"),
         format!("> {}", armored.replace('\n', "\n> ")),
     ] {
         let error = open(mail.as_bytes(), &IDENTITY).unwrap_err().to_string();

@@ -253,5 +253,7 @@ fn a_key_in_place_of_its_file_and_an_option_in_place_of_a_command_are_named() {
     assert!(message.len() < 200);
     let secret = sandbox.text("key").lines().last().unwrap().to_owned();
     sandbox.fails(2, &format!("decrypt sealed.age -i {secret}"), "-i takes a file");
-    sandbox.fails(2, "-d sealed.age", "start with the command decrypt");
+    let mut whole = sandbox.shell(r#"$NF decrypt sealed.age -i "$(cat key)""#);
+    sandbox.command_fails(2, &mut whole, "-i takes a file");
+    sandbox.fails(2, "-d sealed.age", "the commands decrypt and encrypt");
 }

@@ -154,11 +154,13 @@ fn one_pipe_under_two_names_is_refused() {
 fn a_key_file_is_kept_even_if_it_cannot_be_parsed() {
     let sandbox = Sandbox::new();
     let key = sandbox.text("key");
-    let pem = "-----BEGIN EC PRIVATE KEY-----\r\nAAAA\r\n-----END EC PRIVATE KEY-----\r\n";
+    let body = "A".repeat(64);
+    let pem =
+        format!("-----BEGIN EC PRIVATE KEY-----\r\n{body}\r\n-----END EC PRIVATE KEY-----\r\n");
     let mut texts = vec![format!("{key}my laptop\n"), format!("{}Q\n", key.trim_end())];
     for before in ["", "# ", "> ", "\"", "\u{200b}"] {
         texts.extend(
-            [&key, pem].map(|text| format!("\n{text}").replace('\n', &format!("\n{before}"))),
+            [&key, &pem].map(|text| format!("\n{text}").replace('\n', &format!("\n{before}"))),
         );
     }
     for text in texts {
@@ -169,8 +171,10 @@ fn a_key_file_is_kept_even_if_it_cannot_be_parsed() {
             sandbox.fails(2, "encrypt -R key.pub -o other plain", "other is an identity");
         }
     }
-    sandbox.write("other", "- `AGE-SECRET-KEY-1...` is how a key starts\n");
-    sandbox.ok("encrypt -R key.pub -o other plain");
+    for start in ["AGE-SECRET-KEY-1...", "-----BEGIN RSA PRIVATE KEY-----"] {
+        sandbox.write("other", format!("- `{start}` is how a key starts\n"));
+        sandbox.ok("encrypt -R key.pub -o other plain");
+    }
 }
 
 #[test]
@@ -180,6 +184,7 @@ fn a_file_is_not_replaced_when_no_input_is_named() {
         sandbox.fails(2, &format!("{command} -o plain"), "plain exists, and no input is named");
     }
     sandbox.shell_ok("true | $NF encrypt -i key -o plain; $NF encrypt -i key -f -o plain");
+    sandbox.ok("encrypt -i key -o plain -");
 }
 
 #[test]

@@ -50,6 +50,8 @@ fn a_check_of_many_files_names_each_that_fails_and_does_the_rest() {
         let output = sandbox.shell_ok(script);
         assert!(output.stdout.is_empty() && output.stderr.is_empty(), "{script}");
     }
+    let wrong = "decrypt -i locked --passphrase-file words --check sealed.age copy.age";
+    sandbox.fails(1, wrong, "stopped at sealed.age");
     let files = "bad.age a absent c sealed.age ./bad.age";
     let check = format!("decrypt -i key --passphrase-file words --check {files}");
     let output = sandbox.command(&check).output().unwrap();

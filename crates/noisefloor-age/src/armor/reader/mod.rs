@@ -185,10 +185,10 @@ impl<R: Read> Reader<R> {
             return Err(self.fault("the armor is truncated before its END line"));
         } else if self.expecting == Expecting::EndMark {
             return Err(self.fault("the armor's END line must follow a short line"));
+        } else if line.iter().take(COLUMNS + 1).any(|byte| b" \t".contains(byte)) {
+            return Err(self.untidy("armor lines must hold no spaces"));
         } else if line.is_empty() || line.len() > COLUMNS {
-            return Err(
-                self.fault("armor lines must have 64 characters, with no spaces around them")
-            );
+            return Err(self.fault("armor lines must have 64 characters"));
         } else {
             let decoded = engine().decode_slice(line, out);
             count = decoded.map_err(|_| self.fault("the armor is not strict Base64"))?;
