@@ -115,7 +115,9 @@ def test_a_lock_outlasts_a_call_as_the_manual_says(tmp_path):
 
     def is_held(lock):
         take = f"import fcntl as f; f.{lock.__name__}(open('locked', 'r+'), f.LOCK_EX | f.LOCK_NB)"
-        other = subprocess.run([sys.executable, "-c", take], cwd=tmp_path, capture_output=True)
+        other = subprocess.run(
+            [sys.executable, "-c", take], cwd=tmp_path, capture_output=True, check=False
+        )
         return b"BlockingIOError" in other.stderr
 
     for lock, call in [
