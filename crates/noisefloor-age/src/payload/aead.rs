@@ -35,7 +35,7 @@ impl Aead {
     /// On failure they get no plaintext. The sealed chunk survives either way.
     pub(super) fn open(&self, nonce: [u8; 12], bytes: &mut [u8], from: usize) -> bool {
         #[cfg(target_arch = "x86_64")]
-        if let (plain, sealed) = bytes.split_at_mut(from)
+        if let Some((plain, sealed)) = bytes.split_at_mut_checked(from)
             && let Some((text, tag)) = sealed.split_last_chunk()
             && let Some(wide) = self.wide_for(text.len())
         {
