@@ -61,8 +61,11 @@ impl Progress {
 
     /// Counts `bytes` more, or trials, as done. Any thread may call this.
     pub(crate) fn advance(&self, bytes: u64) {
+        if !self.visible {
+            return;
+        }
         let done = self.done.fetch_add(bytes, Ordering::Relaxed) + bytes;
-        if self.visible && self.started.get().is_some_and(|at| at.elapsed() >= PATIENCE) {
+        if self.started.get().is_some_and(|at| at.elapsed() >= PATIENCE) {
             self.bar.get_or_init(|| self.draw(done)).set_position(done);
         }
     }
