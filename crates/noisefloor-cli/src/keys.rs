@@ -64,7 +64,7 @@ impl IdentityOptions {
     pub(crate) fn load(&self, keys: &Keys, inputs: &mut Inputs) -> Result<Vec<Identity>, Failure> {
         let mut identities = Vec::new();
         for path in &self.identity {
-            if is_key_text(path, &["AGE-SECRET-KEY-", "AGE-PLUGIN-", "-----BEGIN"]) {
+            if is_key_text(path, &message::SECRET_MARKS) {
                 return Err(Failure::usage(
                     "-i takes a file, and not a secret key itself; pipe the key in with -i -",
                 ));

@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+/// How the text of a secret key may start.
+pub(crate) const SECRET_MARKS: [&str; 3] = ["AGE-SECRET-KEY-", "AGE-PLUGIN-", "-----BEGIN"];
+
 pub(crate) fn error(text: impl Display) {
     note(format_args!("error: {text}"));
 }
@@ -45,8 +48,7 @@ fn redact(text: &str) -> String {
     let mut rest = text;
     loop {
         let upper = rest.to_ascii_uppercase();
-        let marks = ["AGE-SECRET-KEY-", "AGE-PLUGIN-", "-----BEGIN"];
-        let Some(start) = marks.iter().filter_map(|mark| upper.find(mark)).min() else {
+        let Some(start) = SECRET_MARKS.iter().filter_map(|mark| upper.find(mark)).min() else {
             return safe + rest;
         };
         let (before, key) = rest.split_at(start);

@@ -11,8 +11,8 @@ pub(crate) use writer::Writer;
 use base64::Engine;
 use base64::engine::general_purpose::PAD;
 
-const BEGIN: &[u8] = b"-----BEGIN AGE ENCRYPTED FILE-----";
-const END: &[u8] = b"-----END AGE ENCRYPTED FILE-----";
+const BEGIN: &str = "-----BEGIN AGE ENCRYPTED FILE-----";
+pub(crate) const END: &str = "-----END AGE ENCRYPTED FILE-----";
 const COLUMNS: usize = 64;
 const LINE_BYTES: usize = COLUMNS / 4 * 3;
 /// Lines converted in one call: few enough to stay in the first-level cache.
@@ -20,8 +20,8 @@ const LINES_AT_ONCE: usize = 128;
 
 /// The file in the first armor of some text, whatever an editor or mail has added around its lines.
 pub(crate) fn extract(text: &str) -> Option<Vec<u8>> {
-    let (_, rest) = text.split_once(str::from_utf8(BEGIN).ok()?)?;
-    let (body, _) = rest.split_once(str::from_utf8(END).ok()?)?;
+    let (_, rest) = text.split_once(BEGIN)?;
+    let (body, _) = rest.split_once(END)?;
     let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
     engine().decode(Vec::from_iter(body.bytes().filter(is_digit))).ok()
 }

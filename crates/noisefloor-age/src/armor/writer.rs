@@ -16,12 +16,12 @@ pub(crate) struct Writer<W> {
 
 impl<W: Write> Writer<W> {
     pub(crate) fn new(inner: W) -> Self {
-        Self { inner, partial: Vec::new(), text: [BEGIN, b"\n"].concat() }
+        Self { inner, partial: Vec::new(), text: [BEGIN.as_bytes(), b"\n"].concat() }
     }
 
     pub(crate) fn finish(mut self) -> io::Result<()> {
         encode(&self.partial, &mut self.text);
-        self.text.extend([END, b"\n"].concat());
+        self.text.extend([END.as_bytes(), b"\n"].concat());
         self.flush()
     }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use zeroize::Zeroizing;
 
+use crate::keys::encoding::SECRET_STARTS;
 use crate::{EncryptedFile, Identity, SecretText, armor, text};
 
 const LARGEST_PLAIN: u64 = 1 << 20;
@@ -26,7 +27,7 @@ pub fn holds_a_secret(bytes: &[u8]) -> bool {
     let has_data = text.split(is_mark).any(|word| word.len() >= 40);
     let has_key = text.split(['\r', '\n']).map(text::trim).any(|line| {
         let bare = line.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
-        let is_age = bare.starts_with("AGE-SECRET-KEY-") || bare.starts_with("AGE-PLUGIN-");
+        let is_age = SECRET_STARTS.iter().any(|start| bare.starts_with(start));
         let is_pem = bare.starts_with("BEGIN ") && bare.contains("PRIVATE KEY-----");
         (is_age || is_pem)
             && (has_data || line.starts_with("AGE-") || line.starts_with("-----BEGIN"))

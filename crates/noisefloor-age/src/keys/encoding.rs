@@ -7,6 +7,9 @@ use zeroize::Zeroizing;
 
 use crate::Error;
 
+/// How an identity in Bech32 starts.
+pub(crate) const SECRET_STARTS: [&str; 2] = ["AGE-SECRET-KEY-", "AGE-PLUGIN-"];
+
 /// Encodes in lower case, in one allocation, so that a secret leaves no copy behind.
 pub(crate) fn encode(prefix: &str, bytes: &[u8]) -> String {
     let mut text = String::with_capacity(prefix.len() + 2 * bytes.len() + 8);

@@ -1,10 +1,8 @@
 //! Says what a line holds when it is not the key that was wanted, without quoting it.
 
-use super::encoding::damaged;
+use super::encoding::{SECRET_STARTS, damaged};
 use super::parser::{ARMOR_MARK, PEM_MARK, is_encrypted};
 use crate::Error;
-
-const SECRET_STARTS: [&str; 2] = ["AGE-SECRET-KEY-", "AGE-PLUGIN-"];
 
 const COLOR_CODES: &str = "the line holds a terminal's color codes; save the key as plain text";
 const NUL_BYTES: &str = "this is binary, or UTF-16 without a byte-order mark; save it as UTF-8";

@@ -21,7 +21,6 @@ use crate::header::{self, AGE_PREFIX, CASCADE_PREFIX, MAX_STANZAS};
 use crate::{Error, Identity, Prompt, Recipient, armor, hybrid, text};
 
 pub(super) const ARMOR_MARK: &str = "-----BEGIN AGE ENCRYPTED FILE";
-const ARMOR_END: &str = "-----END AGE ENCRYPTED FILE-----";
 pub(super) const PEM_MARK: &str = "-----BEGIN";
 
 /// Reads recipients and identities, and gives them a way to reach the user.
@@ -164,7 +163,7 @@ impl KeyParser {
             if !text::key_lines(&text).next().is_some_and(|(_, line)| is_encrypted(line)) {
                 return self.plain_identities(name, &text);
             }
-            let after = text.split_once(ARMOR_END).map_or("", |(_, after)| after);
+            let after = text.split_once(armor::END).map_or("", |(_, after)| after);
             if text::key_lines(after).next().is_some() {
                 return Err(Error::key(
                     "only # comments may follow an identity under a passphrase; give each other key \

@@ -46,7 +46,7 @@ impl<R: Read> Reader<R> {
         while self.expecting == Expecting::Data {
             self.buffer_line(2 * COLUMNS)?;
             let (line, length) = self.peek_line();
-            if length == 0 || line == END {
+            if length == 0 || line == END.as_bytes() {
                 self.expecting = Expecting::WhiteSpace;
                 out[..gap.short_line.len()].copy_from_slice(&gap.short_line);
                 return Ok(gap.short_line.len());

@@ -9,6 +9,7 @@ use base64::Engine;
 
 use super::{BEGIN, COLUMNS, END, LINE_BYTES, LINES_AT_ONCE, engine};
 use crate::header::{self, AGE_PREFIX, CASCADE_PREFIX};
+use crate::keys::encoding::SECRET_STARTS;
 use crate::{Error, ErrorKind};
 
 /// The white space that age allows before the first mark, and again after the second.
@@ -61,7 +62,7 @@ impl<R: Read> Reader<R> {
                 result => result.map_err(Error::reading)?,
             }
             let (line, length) = reader.peek_line();
-            if line == BEGIN {
+            if line == BEGIN.as_bytes() {
                 reader.consume(length, 1);
                 return Ok(reader);
             }
@@ -79,12 +80,9 @@ impl<R: Read> Reader<R> {
         let starts = |prefix: &str| text.starts_with(&prefix.to_ascii_uppercase());
         if self.offset == 0 && (starts(AGE_PREFIX) || starts(CASCADE_PREFIX)) {
             Error::mangled(ErrorKind::Header, 0, "it starts with a byte-order mark")
-        } else if ["AGE-SECRET-KEY-", "AGE-PLUGIN-", "PRIVATE KEY-"]
-            .iter()
-            .any(|s| text.contains(s))
-        {
+        } else if SECRET_STARTS.iter().any(|s| text.contains(s)) || text.contains("PRIVATE KEY-") {
             Error::new(ErrorKind::Header, "this is an identity file, not an encrypted file")
-        } else if text.trim_start().as_bytes().starts_with(BEGIN) {
+        } else if text.trim_start().starts_with(BEGIN) {
             self.untidy("armor lines must end in LF or CRLF, with no spaces or tabs around them")
         } else if text.contains("-----BEGIN") || text.contains("AGE ENCRYPTED") {
             self.untidy("the armor must open with -----BEGIN AGE ENCRYPTED FILE----- on its own")
@@ -179,7 +177,7 @@ impl<R: Read> Reader<R> {
     fn one_line(&mut self, out: &mut [u8]) -> Result<usize, Error> {
         let (line, length) = self.peek_line();
         let mut count = 0;
-        if line == END {
+        if line == END.as_bytes() {
             self.expecting = Expecting::WhiteSpace;
         } else if length == self.unread.len() && self.ended {
             return Err(self.fault("the armor is truncated before its END line"));
